@@ -1,45 +1,120 @@
-"""Euclidean distances and nearest neighbours."""
+"""Nearest-neighbour search: exhaustive for small inputs, within FAISS's k-means cells for large ones."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
 
 from graph_ssl.arrays import Array, Matrix, as_features, check_count, row_blocks
+from graph_ssl.distances import Neighbors, Points, squared_distance_blocks
+
+EXHAUSTIVE_LIMIT = 20_000  # points; comparing all pairs takes a second or two at this size
+PROBES = 12
 
 
-class Neighbors(NamedTuple):
-    indices: Array
-    distances: Array
+def nearest_neighbors(X: Matrix, k: int, *, probes: int | None = PROBES) -> Neighbors:
+    """Each point's k nearest other points, nearest first; ties go to the lowest index.
 
+    X is n x d, dense or sparse, and k is capped at n - 1. Above 20,000 dense points the search is
+    approximate: more `probes` find more of the true neighbours, and None finds them all.
 
-def nearest_neighbors(X: Matrix, k: int) -> Neighbors:
-    X = as_features(X)
+    >>> nearest_neighbors([[0], [1], [5]], 1).indices.ravel().tolist()
+    [1, 0, 1]
+    """
     check_count(k, "k")
-    n = X.shape[0]
+    if probes is not None:
+        check_count(probes, "probes")
+    return neighbor_lists(as_features(X), k, probes)
+
+
+def neighbor_lists(points: Points, k: int, probes: int | None = PROBES) -> Neighbors:
+    """`nearest_neighbors` of checked points. Precomputed lists may be shorter, or end in infinities."""
+    if isinstance(points, Neighbors):
+        return smallest(points, k)
+    n = points.shape[0]
     k = min(k, n - 1)
-    if not sparse.issparse(X):
-        X = X - X.mean(axis=0)
-    norms = squared_norms(X)
-    indices, distances = np.empty((n, k), np.intp), np.empty((n, k), X.dtype)
-    for block in row_blocks(n, n):
-        squares = X[block] @ X.T
-        squares = squares.toarray() if sparse.issparse(squares) else squares
-        squares *= -2
-        squares += norms
-        np.fill_diagonal(squares[:, block], np.inf)
-        indices[block] = np.argpartition(squares, k, axis=1)[:, :k]
-        distances[block] = np.take_along_axis(squares, indices[block], axis=1) + norms[block, None]
-    return Neighbors(indices, np.sqrt(np.maximum(distances, 0)))
+    found = Neighbors(np.empty((n, k), np.int32), np.empty((n, k), points.dtype))
+    for queries, pool, squares, _ in comparisons(points, k, probes):
+        nearest = smallest_columns(squares, k)
+        found.indices[queries] = pool[nearest]
+        found.distances[queries] = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
+    return found
 
 
-def squared_norms(X: Matrix) -> Array:
-    return X.multiply(X).sum(axis=1) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
+def nearest_in(queries: Matrix, pool: Matrix, k: int) -> Neighbors:
+    """For each query, the k nearest points of the pool, by exhaustive search."""
+    indices, distances = [], []
+    for _, squares, _ in squared_distance_blocks(queries, pool):
+        indices.append(smallest_columns(squares, k))
+        distances.append(np.sqrt(np.take_along_axis(squares, indices[-1], axis=1)))
+    return Neighbors(np.vstack(indices), np.vstack(distances))
 
 
-def pair_distances(X: Matrix, rows: Array, cols: Array) -> Array:
-    """The distance from X[rows[e]] to X[cols[e]] for each e."""
-    squares = np.empty(len(rows))
-    for block in row_blocks(len(rows), 1, 1 << 14 if sparse.issparse(X) else 256):
-        squares[block] = squared_norms(X[rows[block]] - X[cols[block]])
-    return np.sqrt(squares)
+def smallest(lists: Neighbors, k: int) -> Neighbors:
+    """The k nearest entries of each list, nearest first."""
+    order = np.lexsort((lists.indices, lists.distances))[:, :k]
+    return Neighbors(*(np.take_along_axis(part, order, axis=1) for part in lists))
+
+
+def smallest_columns(values: Array, k: int) -> Array:
+    """The columns of each row's k smallest non-negative values, smallest first."""
+    # Non-negative floats order as their bits do. With the column written over the last bits, a plain
+    # partition does the work of argpartition in half the time, and ties go to the lowest column.
+    width = values.shape[1]
+    column_bits = (1 << width.bit_length()) - 1
+    keys = values.astype(np.float64).view(np.int64)
+    if values.dtype != np.float32:  # a widened float32 ends in zeros already
+        keys &= ~column_bits
+    keys |= np.arange(width)
+    keys.partition(min(k, width - 1), axis=1)
+    return np.sort(keys[:, :k], axis=1) & column_bits
+
+
+def comparisons(X: Matrix, k: int, probes: int | None) -> Iterator[tuple[Array, Array, Array, float]]:
+    """Compare every point with a pool of at least k others that should hold its neighbours.
+
+    Yields some points, their pool, the squared distances (infinite from a point to itself) and a bound
+    on their rounding error.
+    """
+    n = X.shape[0]
+    if probes is None or n <= EXHAUSTIVE_LIMIT or sparse.issparse(X):
+        groups = iter([(np.arange(n), np.arange(n))])
+    else:
+        groups = _cells(X, k, probes)
+    for queries, pool in groups:
+        features = (X if len(group) == n else X[group] for group in (queries, pool))
+        for block, squares, error in squared_distance_blocks(*features):
+            squares[np.arange(len(squares)), np.searchsorted(pool, queries[block])] = np.inf
+            yield queries[block], pool, squares, error
+
+
+def _cells(X: Array, k: int, probes: int) -> Iterator[tuple[Array, Array]]:
+    """For each k-means cell: its points, and all points that have it among their `probes` nearest cells.
+
+    This is an inverted file turned around. A cell's points share one pool, so their search is one
+    matrix product and no partial results need merging.
+    """
+    import faiss  # here, because small inputs should not pay for the import
+
+    n, d = X.shape
+    cells = math.isqrt(n)
+    sample = X[np.random.default_rng(0).choice(n, min(n, 40 * cells), replace=False)]
+    origin = sample.mean(axis=0)  # FAISS works in float32, which is coarse far from the origin
+    kmeans = faiss.Kmeans(d, cells, niter=6, min_points_per_centroid=1)
+    kmeans.train(sample - origin)
+    nearest_cells = np.vstack(
+        [kmeans.index.search(X[block] - origin, min(probes, cells))[1] for block in row_blocks(n, d)]
+    )
+    if (nearest_cells < 0).any():
+        raise ValueError("X is too large in value: its squared distances overflow float32")
+    homes, pools = _members(nearest_cells[:, :1], cells), _members(nearest_cells, cells)
+    for home, pool in zip(homes, pools, strict=True):
+        if len(home):
+            yield home, pool if len(pool) > k else np.arange(n)
+
+
+def _members(nearest_cells: Array, cells: int) -> list[Array]:
+    """For each cell, in ascending order, the rows that name it."""
+    rows = np.argsort(nearest_cells, axis=None, kind="stable") // nearest_cells.shape[1]
+    return np.split(rows, np.cumsum(np.bincount(nearest_cells.ravel(), minlength=cells))[:-1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graph_ssl.arrays import Graph, Matrix, as_features, as_graph, edge_rows
-from graph_ssl.neighbors import pair_distances
+from graph_ssl.distances import pair_distances
 
 
 def gaussian_weights(X: Matrix, graph: Matrix, width: float | None = None) -> Graph:
