@@ -1,4 +1,4 @@
-"""Kernel ridge regression on unit vectors."""
+"""Kernel ridge regression, read as a Gaussian process so that it also knows how sure it is."""
 
 import numpy as np
 
@@ -10,6 +10,27 @@ def cosine_kernel(cosines: Array, sharpness: float) -> Array:
     return (np.exp(sharpness * cosines) - 1) / float(np.expm1(sharpness))
 
 
-def ridge_weights(K: Array, targets: Array, ridge: Array | float) -> Array:
-    """The weights a of the fit f(x) = sum_i a_i k(x, x_i). `ridge` may differ from row to row."""
-    return np.linalg.solve(K + ridge * np.eye(len(K)), targets)
+class KernelRidge:
+    """Fits f(x) = sum_i a_i k(x, x_i) to any targets on n fixed points, with one inversion.
+
+    K is their n x n kernel matrix, and `ridge` the noise variance of each target, or of all.
+
+    >>> KernelRidge(np.eye(2), 1.0).weights(np.array([1.0, 0.0])).tolist()
+    [0.5, 0.0]
+
+    Rasmussen and Williams, "Gaussian Processes for Machine Learning", 2006.
+    """
+
+    def __init__(self, K: Array, ridge: Array | float) -> None:
+        self.inverse = np.linalg.inv(K + np.diag(np.broadcast_to(ridge, len(K)))).astype(K.dtype)
+
+    def weights(self, targets: Array) -> Array:
+        return self.inverse @ targets.astype(self.inverse.dtype)
+
+    def held_out_errors(self, targets: Array) -> Array:
+        """Each target less what the fit to all the others predicts for it."""
+        return self.weights(targets) / self.inverse.diagonal()
+
+    def explained(self, across: Array) -> Array:
+        """How much the fit takes off the prior covariance of m other points; `across` is k(those, fitted)."""
+        return across @ self.inverse @ across.T

@@ -1,6 +1,7 @@
 """Finding the items nearest to a point, in a FAISS index that suits the collection's size."""
 
 import math
+import mmap
 import threading
 import zipfile
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ PROBES = 8
 REFIT_GROWTH = 1.5
 SAMPLE = 20_000
 CHUNK = 8192
+ROWS_MAPPED = 128
 
 
 class Neighbours:
@@ -77,15 +79,15 @@ class Neighbours:
             with zipfile.ZipFile(file) as archive:
                 if archive.testzip():  # FAISS trusts the sizes it reads, so check before it does
                     raise ValueError("wrong checksum")
-                (version, fitted), items, mean, axes, scales = (
-                    np.load(archive.open(name)) for name in ("header", "items", "mean", "axes", "scales")
+                (version, fitted), items, mean, matrix, inverse = (
+                    np.load(archive.open(name)) for name in ("header", "items", "mean", "matrix", "inverse")
                 )
                 if version != FORMAT or items.max() >= len(vectors) or len(mean) != vectors.shape[1]:
                     raise ValueError("made by another version, or for other vectors")
                 index = faiss.read_index(faiss.PyCallbackIOReader(archive.open("index").read))
         except Exception as error:  # a broken zip raises any of a dozen types
             raise ValueError(f"the saved index cannot be used: {error}") from error
-        return cls(vectors, items, Projection(mean, axes, scales), index, int(fitted))
+        return cls(vectors, items, Projection(mean, matrix, inverse), index, int(fitted))
 
     def __len__(self) -> int:
         return len(self.items)
@@ -105,9 +107,10 @@ class Neighbours:
         points[rows < 0] = 0
         return points
 
-    def sample(self, count: int) -> Array:
-        """The same random items every time."""
-        return _sample(self.items, count)
+    def remaining(self, skip: Array | None = None, allowed: Array | None = None) -> Array:
+        """The items that `nearest` would choose from."""
+        with self._lock:
+            return self.items[self._wanted_rows(skip, allowed)]
 
     def nearest(
         self, points: Array, count: int, skip: Array | None = None, allowed: Array | None = None
@@ -157,7 +160,7 @@ class Neighbours:
 
 
 def _empty_index(vectors: Array, items: Array, projection: Projection) -> Any:
-    size = len(projection.scales)
+    size = projection.size
     if len(items) <= EXACT_UP_TO:
         return faiss.IndexFlatIP(size)
     cells = round(math.sqrt(len(items)))
@@ -173,7 +176,20 @@ def _project(vectors: Array, items: Array, projection: Projection) -> Iterator[A
 
 
 def _read(vectors: Array, items: Array) -> Array:
-    return np.asarray(vectors)[items].astype(np.float32)
+    rows = np.empty((len(items), vectors.shape[1]), np.float32)
+    for start in range(0, len(items), ROWS_MAPPED):
+        rows[start : start + ROWS_MAPPED] = np.asarray(vectors)[items[start : start + ROWS_MAPPED]]
+        _unmap(vectors)
+    return rows
+
+
+def _unmap(vectors: Array) -> None:
+    """Touching one row of a file maps up to 2 MB around it, so a search would soon hold the whole file."""
+    if getattr(vectors, "mode", None) in ("r", "r+", "w+") and hasattr(mmap, "MADV_DONTNEED"):
+        owner: Any = vectors
+        while isinstance(owner, np.ndarray):
+            owner = owner.base
+        owner.madvise(mmap.MADV_DONTNEED)
 
 
 def _sample(items: Array, count: int) -> Array:

@@ -1,15 +1,19 @@
-"""The space in which pictures are compared: centred, partly whitened and cut to its main axes."""
+"""The space in which pictures are compared: centred, cut to its main axes and partly whitened."""
 
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 
 AXES = 256
-WHITENING = 0.15  # each axis is scaled by its variance to the minus this
+WHITENING = 0.1  # each main axis is scaled by its variance to the minus this
+NEIGHBOUR_WHITENING = 0.3  # the same for the axes along which neighbours differ
+NEIGHBOURS = 4
+ANCHORS = 4000
 
 
 def unit(rows: Array) -> Array:
@@ -22,26 +26,32 @@ class Projection:
     """Maps an encoder's vectors to *points*: unit rows whose inner product is their similarity."""
 
     mean: Array  # (d,)
-    axes: Array  # (d, m), orthonormal
-    scales: Array  # (m,)
+    matrix: Array  # (d, m)
+    inverse: Array  # (m, d)
 
     @classmethod
     def fit(cls, sample: Array) -> "Projection":
         # One more row of zeros keeps a lone picture, or many copies of it, off the origin.
         mean = sample.sum(axis=0) / np.float32(len(sample) + 1)
-        variances, axes = _principal_axes(sample - mean)
+        centred = sample - mean
+        variances, axes = _principal_axes(centred)
         scales = (variances / variances[0] + 1e-3) ** -WHITENING
-        return cls(mean, axes.astype(np.float32), scales.astype(np.float32))
+        turn = scales[:, None] * _neighbour_whitening(unit(centred @ axes * scales))
+        return cls(mean, axes @ turn, np.linalg.solve(turn, axes.T))
+
+    @property
+    def size(self) -> int:
+        return len(self.inverse)
 
     def points(self, vectors: Array) -> Array:
-        return unit((vectors - self.mean) @ self.axes * self.scales)
+        return unit((vectors - self.mean) @ self.matrix)
 
     def directions(self, texts: Array) -> Array:
         """Points that rank pictures about as the raw inner product with each text does.
 
         A text lies far from every picture, so it is not centred, and it undoes the whitening.
         """
-        return unit(texts @ self.axes / self.scales)
+        return unit(texts @ self.inverse.T)
 
 
 def _principal_axes(rows: Array) -> tuple[Array, Array]:
@@ -53,3 +63,12 @@ def _principal_axes(rows: Array) -> tuple[Array, Array]:
         variances, axes = np.linalg.eigh(rows.T @ rows)
         variances, axes = variances[::-1], axes[:, ::-1]
     return np.maximum(variances[:AXES], 1e-12), axes[:, :AXES]
+
+
+def _neighbour_whitening(points: Array) -> Array:
+    """Shrinks the directions in which neighbours differ: mostly pose, light and background, not subject."""
+    anchors = points[:: 1 + len(points) // ANCHORS]
+    _, near = faiss.knn(anchors, points, min(NEIGHBOURS + 1, len(points)), faiss.METRIC_INNER_PRODUCT)
+    steps = (points[near] - anchors[:, None]).reshape(-1, points.shape[1])
+    variances, axes = np.linalg.eigh(steps.T @ steps)
+    return axes * (variances.clip(0) / (variances.mean() + 1e-6) + 0.1) ** -NEIGHBOUR_WHITENING

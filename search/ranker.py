@@ -1,115 +1,108 @@
-"""Turning a query and marks into pages and rankings."""
+"""Turning a query and marks into pages, rankings and explanations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from graph_ssl import lgc
-from graph_ssl.arrays import Array
-from graph_ssl.kernel import cosine_kernel
-from index.neighbours import Neighbours
+from graph_ssl.arrays import Array, check_choice
+from search.browsing import browse
+from search.cutoff import cutoff
+from search.doubts import doubtful_marks
+from search.exploring import choose_page
 from search.inputs import Evidence, View, no_items
-from search.round import GRAPHS, Method, Round
-from search.space import Space
+from search.layout import Map, layout
+from search.methods import METHODS
+from search.round import GRAPHS, Round
+from search.space import Batch, Space
 
-
-def _propagate(state: Round, items: Array, points: Array) -> Array:
-    scores = state.score(items, points)
-    top = np.argsort(-scores)[:500]
-    if len(top) > 1:
-        scores[top] = lgc(state.graph(points[top]), scores[top], 0.5, "random_walk")
-    return scores
-
-
-def _mean(rows: Array) -> Array:
-    return rows.sum(axis=0) / max(len(rows), 1)
-
-
-METHODS = {
-    "lgc": Method("LGC", "A model of the marks, smoothed over a graph of the candidates.", _propagate),
-    "mean": Method(
-        "Mean",
-        "Nearest to the mean of the relevant items.",
-        lambda r, _, x: x @ (r.words + _mean(r.positives)),
-    ),
-}
-
-
-@dataclass(frozen=True)
-class Map:
-    items: Array
-    xy: Array
-    scores: Array
-    edges: Array
+SPARE = 400  # candidates retrieved beyond the number asked for
+PAGE_DEPTH = 200  # candidates in the graph of a page
+RANKING_DEPTH = 1200
 
 
 class Ranker:
+    """Ranks for one search. Every answer depends only on the arguments here and on the evidence."""
+
     def __init__(
         self, views: Sequence[View], method: str = "lgc", graph: str = "b-matching", seed: int = 0
     ) -> None:
-        if method not in METHODS or graph not in GRAPHS:
-            raise ValueError(f"unknown method or graph: {method!r}, {graph!r}")
-        self._space = Space(views, np.full(len(views), 1 / len(views)))
-        self._method, self._graph, self._seed = METHODS[method], graph, seed
+        check_choice(method, "method", tuple(METHODS))
+        check_choice(graph, "graph", tuple(GRAPHS))
+        self._views, self._method, self._graph, self._seed = views, METHODS[method], graph, seed
+        self._space: Space | None = None
 
     def page(self, evidence: Evidence, count: int) -> tuple[Array, Array]:
-        return self.ranking(evidence, count)
+        """The items to show next and their scores, best first. Some may be there to be learnt from."""
+        state = self._round(evidence, PAGE_DEPTH, moved_on=True)
+        if not state.has_aim:
+            return browse(state, count, self._seed)
+        candidates, scores = self._ranked(state, count)
+        chosen = choose_page(state, candidates, scores, count) if self._method.explores else slice(count)
+        return candidates.items[chosen], scores[chosen]
 
     def ranking(self, evidence: Evidence, count: int) -> tuple[Array, Array]:
-        state = Round(self._space, evidence, self._graph)
-        if not len(state.positives) and not state.words.any():
-            point = np.zeros_like(state.words)[None]
-            items = self._space.nearest(point, len(self._space.views[0].neighbours), evidence)
-            items = np.random.default_rng(self._seed).permutation(items)[:count]
-            return items, np.zeros(len(items))
-        items = self._space.nearest(state.query_points(), count + 400, evidence)
-        scores = self._method.score(state, items, self._space.points(items))
-        order = np.argsort(-scores, kind="stable")[:count]
-        return items[order], scores[order]
+        """The best items and their scores, best first."""
+        state = self._round(evidence, RANKING_DEPTH)
+        if not state.has_aim:
+            return browse(state, count, self._seed)
+        candidates, scores = self._ranked(state, max(count, RANKING_DEPTH - SPARE))
+        return candidates.items[:count], scores[:count]
 
     def explain(self, evidence: Evidence, item: int) -> tuple[Array, Array]:
-        state = Round(self._space, evidence, self._graph)
-        cosines = state.known @ self._space.points(np.array([item]))[0]
-        pulls = (cosine_kernel(cosines, 1.5) * state.weights)[: len(state.relevant)]
-        order = np.argsort(-pulls)[: np.count_nonzero(pulls > 0)]
-        return state.relevant[order], pulls[order]
+        """The other relevant marks that raise the item's score, and by how much, strongest first."""
+        state = self._round(evidence)
+        lessons = state.lessons
+        pulls = self._method.pulls(state, state.batch(np.array([item])))[0]
+        rows = np.flatnonzero(lessons.positive & lessons.marked & (lessons.batch.items != item) & (pulls > 0))
+        rows = rows[np.argsort(-pulls[rows], kind="stable")]
+        return lessons.batch.items[rows], pulls[rows]
 
     def map(self, evidence: Evidence, limit: int = 300) -> Map:
-        state = Round(self._space, evidence, self._graph)
-        items = np.concatenate([state.relevant, state.irrelevant, self.ranking(evidence, limit)[0]])[:limit]
-        points = self._space.points(items)
-        xy = np.zeros((len(items), 2))
-        axes = np.linalg.svd(points - _mean(points), full_matrices=False)[0][:, :2]
-        xy[:, : axes.shape[1]] = (axes + 1) / 2
-        edges = np.argwhere(np.triu(state.graph(points).toarray()))
-        return Map(items, xy, _propagate(state, items, points), edges)
+        """The marked items (at most half of `limit`) and the best candidates, with their graph."""
+        state = self._round(evidence, limit)
+        marked = state.lessons.batch[state.lessons.marked]
+        marked = marked[np.linspace(0, len(marked) - 1, min(len(marked), limit // 2), dtype=int)]
+        nodes = state.batch(self.ranking(evidence, limit - len(marked))[0]) + marked
+        if not len(nodes):
+            return Map(no_items(), np.empty((0, 2)), np.empty(0), np.empty((0, 2), int))
+        ends = np.column_stack(state.graph(nodes.points).nonzero())
+        scores = self._method.score(state, nodes) if state.has_aim else np.zeros(len(nodes))
+        return Map(nodes.items, layout(nodes.points), scores, ends[ends[:, 0] < ends[:, 1]])
 
     def doubtful(self, evidence: Evidence) -> Array:
-        state = Round(self._space, evidence, self._graph)
-        items = np.concatenate([state.relevant, state.irrelevant])
-        scores = state.score(items, self._space.points(items))
-        return items[(scores > 0.5) != np.isin(items, state.relevant)]
+        """The marks that look mistaken, most doubtful first."""
+        state = self._round(evidence)
+        return doubtful_marks(state, self._candidates(state, 0)) if state.has_aim else no_items()
 
     def rest(self, evidence: Evidence) -> tuple[Array, Array]:
-        if not len(evidence.relevant):
+        """All unmarked items, shown or not, that are likely to be relevant, and their scores."""
+        state = self._round(evidence, RANKING_DEPTH)
+        if not (state.lessons.positive & state.lessons.marked).any():
             return no_items(), np.empty(0)
-        items, scores = self.ranking(replace(evidence, shown=no_items()), 2000)
-        return items[scores > 0.5], scores[scores > 0.5]
+        state.evidence = replace(evidence, shown=no_items())
+        count = RANKING_DEPTH
+        while True:
+            candidates, scores = self._ranked(state, count)
+            found = np.count_nonzero(scores > cutoff(state, scores))
+            if found < count:
+                return candidates.items[:found], scores[:found]
+            count *= 4
 
     def weights(self, evidence: Evidence) -> list[float]:
-        return self._space.weights.tolist()
+        """Each view's share in the similarity of two items."""
+        return self._round(evidence).weights.tolist()
 
+    def _round(self, evidence: Evidence, depth: int = PAGE_DEPTH, moved_on: bool = False) -> Round:
+        if self._space is None or not self._space.is_current(evidence.allowed):
+            self._space = Space(self._views, evidence.allowed)
+        return Round(self._space, evidence, self._graph, depth)
 
-def stacks(neighbours: Neighbours, items: Array, adjacent: Sequence[tuple[int, int]] = ()) -> list[list[int]]:
-    vectors = neighbours.vectors(np.asarray(items, np.int64))
-    pairs = {frozenset(pair) for pair in adjacent}
-    groups: list[list[int]] = []
-    for i, row in enumerate(vectors @ vectors.T):
-        for group in groups:
-            if any(row[j] > (0.8 if {items[i], items[j]} in pairs else 0.97) for j in group):
-                group.append(i)
-                break
-        else:
-            groups.append([i])
-    return [[int(items[i]) for i in group] for group in groups]
+    def _candidates(self, state: Round, count: int) -> Batch:
+        return state.batch(state.space.nearest(self._method.points(state), count + SPARE, state.evidence))
+
+    def _ranked(self, state: Round, count: int) -> tuple[Batch, Array]:
+        candidates = self._candidates(state, count)
+        scores = self._method.score(state, candidates) if len(candidates) else np.empty(0)
+        order = np.argsort(-scores, kind="stable")
+        return candidates[order], scores[order]

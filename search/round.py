@@ -1,63 +1,42 @@
-"""What one round knows: the marks as points, the prior and the graph to use."""
+"""The state of one round, which every method works from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from graph_ssl import b_matching, gaussian_weights, knn_graph
 from graph_ssl.arrays import Array, Graph
-from graph_ssl.kernel import cosine_kernel, ridge_weights
-from index.projection import unit
+from search.fusion import view_weights
 from search.inputs import Evidence
-from search.space import Space, aim
+from search.lessons import Lessons
+from search.model import Model
+from search.space import Batch, Space
 
 GRAPHS: dict[str, Callable[[Array, int], Graph]] = {"b-matching": b_matching, "knn": knn_graph}
+DEGREE = 6
+WIDTH = 0.45
 
 
 class Round:
-    def __init__(self, space: Space, evidence: Evidence, graph: str) -> None:
-        self.space, self.evidence, self.graph_name = space, evidence, graph
-        main = space.views[0].neighbours
-        self.relevant = evidence.relevant[main.holds(evidence.relevant)]
-        self.irrelevant = evidence.irrelevant[main.holds(evidence.irrelevant)]
-        liked, unliked = space.examples()
-        self.positives = np.vstack([space.points(self.relevant), liked])
-        self.negatives = np.vstack([space.points(self.irrelevant), unliked])
-        self.words = space.words()
-        self.known = np.vstack([self.positives, self.negatives])
-        self.targets = (np.arange(len(self.known)) < len(self.positives)).astype(np.float32)
-        prior = [
-            self.prior(self.relevant),
-            np.zeros(len(liked)),
-            self.prior(self.irrelevant),
-            np.zeros(len(unliked)),
-        ]
-        kernel = cosine_kernel(self.known @ self.known.T, 1.5)
-        self.weights = ridge_weights(kernel, self.targets - np.concatenate(prior), 0.3).astype(np.float32)
+    def __init__(self, space: Space, evidence: Evidence, graph: str, depth: int) -> None:
+        self.space, self.evidence = space, evidence
+        self.depth = depth  # how many of the best candidates the graph takes in
+        self.weights = view_weights(space, evidence)
+        self.lessons = Lessons.gather(space, evidence, self.weights)
+        self.positives = self.lessons.batch.points[self.lessons.positive]
+        self.negatives = self.lessons.batch.points[self.lessons.negative]
+        self._connect = GRAPHS[graph]
 
-    def prior(self, items: Array) -> Array:
-        view = self.space.views[0]
-        if not self.words.any():
-            return np.zeros(len(items))
-        sample = view.neighbours.vectors(view.neighbours.sample(2000)) @ aim(view)
-        z = (view.neighbours.vectors(items) @ aim(view) - sample.mean()) / (
-            sample.max() - sample.mean() + 1e-9
-        )
-        return 0.6 * np.sign(z) * np.abs(z) ** 1.5
+    @property
+    def has_aim(self) -> bool:
+        """Whether anything says what is wanted, and not only what is not."""
+        return bool(len(self.positives) or self.space.text)
 
-    def score(self, items: Array, points: Array) -> Array:
-        return self.prior(items) + cosine_kernel(points @ self.known.T, 1.5) @ self.weights
+    @cached_property
+    def model(self) -> Model:
+        return Model(self.lessons)
 
-    def query_points(self) -> Array:
-        return unit(np.vstack([self.words + unit(self.weights @ self.known), self.positives[-2:]]))
+    def batch(self, items: Array) -> Batch:
+        return self.space.batch(items, self.weights)
 
     def graph(self, points: Array) -> Graph:
-        return gaussian_weights(points, GRAPHS[self.graph_name](points, 10), 0.45)
-
-
-@dataclass(frozen=True)
-class Method:
-    title: str
-    summary: str
-    score: Callable[[Round, Array, Array], Array]
+        return gaussian_weights(points, self._connect(points, DEGREE), WIDTH)

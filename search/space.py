@@ -1,54 +1,108 @@
-"""All of a search's encoders as one space of points."""
+"""A search's encoders and query as one space: a point and a prior for every item."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from graph_ssl.arrays import Array
 from index.projection import unit
-from search.inputs import Evidence, View
+from search.inputs import Evidence, View, no_items
+from search.words import Words
+
+TRUST = 0.6  # the prior of the words' best matches, where 1 is certainly relevant
+AVOIDANCE = 0.4
+WORDS_KEPT = 150  # the best matches, which are candidates in every round
+EXAMPLE = -1  # stands for the item of a query's picture
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some items, with a row of `points` and a `prior` for each."""
+
+    items: Array
+    points: Array
+    prior: Array
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, rows: Array | slice) -> "Batch":
+        return Batch(self.items[rows], self.points[rows], self.prior[rows])
+
+    def __add__(self, other: "Batch") -> "Batch":
+        return Batch(
+            np.concatenate([self.items, other.items]),
+            np.concatenate([self.points, other.points]),
+            np.concatenate([self.prior, other.prior]),
+        )
 
 
 class Space:
-    """Each view's points side by side, so that an inner product is the weighted mean of their similarities."""
+    """Holds what depends only on the query, the filter and the indexes, so it outlives a round.
 
-    def __init__(self, views: Sequence[View], weights: Array) -> None:
-        self.views = views
-        self.weights = weights
+    An item's point is its points in all views side by side. `weights`, one a view, scale them so that an
+    inner product is the weighted mean of the views' similarities.
+    """
 
-    def points(self, items: Array) -> Array:
-        return self._join([view.neighbours.points(items) for view in self.views])
+    def __init__(self, views: Sequence[View], allowed: Array | None) -> None:
+        self.main = views[0].neighbours
+        self._views, self._allowed, self._sizes = views, allowed, [len(view.neighbours) for view in views]
+        ends = np.cumsum([0] + [view.neighbours.projection.size for view in views])
+        self.columns = [slice(start, end) for start, end in zip(ends[:-1], ends[1:], strict=True)]
+        # Words are scored by the first encoder that can read them.
+        reader = next((i for i, view in enumerate(views) if len(view.query.text) + len(view.query.avoid)), 0)
+        neighbours, query = views[reader].neighbours, views[reader].query
+        self._text_columns = self.columns[reader]
+        self.text = Words(neighbours, query.text, allowed) if len(query.text) else None
+        self._avoided = [Words(neighbours, row[None], allowed) for row in query.avoid]
+        self.direction = np.zeros(ends[-1], np.float32)  # where the words point
+        self.direction[self._text_columns] = (TRUST * self.text.direction if self.text else 0) - sum(
+            AVOIDANCE / len(self._avoided) * words.direction for words in self._avoided
+        )
 
-    def examples(self) -> tuple[Array, Array]:
-        """The points of the query's pictures: liked, then unliked."""
-        liked = [view.neighbours.projection.points(view.query.like) for view in self.views]
-        unliked = [view.neighbours.projection.points(view.query.unlike) for view in self.views]
-        return self._join(liked), self._join(unliked)
+    def is_current(self, allowed: Array | None) -> bool:
+        return allowed is self._allowed and self._sizes == [len(view.neighbours) for view in self._views]
 
-    def words(self) -> Array:
-        """The point that the query's words aim at; zero without words."""
-        aims = [view.neighbours.projection.directions(aim(view)[None]) for view in self.views]
-        return self._join(aims)[0]
+    def batch(self, items: Array, weights: Array) -> Batch:
+        return self._join(items, [view.neighbours.points(items) for view in self._views], weights)
+
+    def examples(self, weights: Array) -> tuple[Batch, Batch]:
+        """The query's pictures: liked, then unliked."""
+        return (
+            self._pictures([view.query.like for view in self._views], weights),
+            self._pictures([view.query.unlike for view in self._views], weights),
+        )
 
     def nearest(self, points: Array, count: int, evidence: Evidence) -> Array:
-        """The items that may still be returned and are among the `count` nearest to one of the points."""
-        ends = np.cumsum([len(view.neighbours.projection.scales) for view in self.views])
+        """The unspent items among the `count` nearest to any of the points, or best for the words."""
+        spent = evidence.spent
         found = [
-            view.neighbours.nearest(part, count, evidence.spent, evidence.allowed).ravel()
-            for view, part in zip(self.views, np.split(points, ends[:-1], axis=1), strict=True)
+            view.neighbours.nearest(points[:, columns], count, spent, evidence.allowed).ravel()
+            for view, columns in zip(self._views, self.columns, strict=True)
         ]
-        items = np.unique(np.concatenate(found))
-        return items[self.views[0].neighbours.holds(items)]
+        best = self.text.best[:WORDS_KEPT] if self.text else no_items()
+        items = np.unique(np.concatenate([*found, best[~np.isin(best, spent)]]))
+        return items[self.main.holds(items)]
 
-    def _join(self, parts: list[Array]) -> Array:
-        if len(parts) == 1:
-            return parts[0]
-        # A view that lacks some of the examples cannot say which, so it sees none.
-        parts = [
-            p if len(p) == len(parts[0]) else np.zeros((len(parts[0]), p.shape[1]), p.dtype) for p in parts
-        ]
-        return unit(np.hstack([part * float(w) ** 0.5 for part, w in zip(parts, self.weights, strict=True)]))
+    def _pictures(self, vectors: list[Array], weights: Array) -> Batch:
+        count = max(map(len, vectors))
+        parts = []
+        for view, rows in zip(self._views, vectors, strict=True):
+            # An encoder that lacks some of the pictures cannot say which, so it sees none.
+            projection = view.neighbours.projection
+            parts.append(
+                projection.points(rows) if len(rows) == count else np.zeros((count, projection.size))
+            )
+        return self._join(np.full(count, EXAMPLE), parts, weights)
 
-
-def aim(view: View) -> Array:
-    return view.query.text.sum(axis=0) - 0.5 * view.query.avoid.sum(axis=0)
+    def _join(self, items: Array, parts: list[Array], weights: Array) -> Batch:
+        points = np.hstack(parts, dtype=np.float32)
+        seen, prior = points[:, self._text_columns], np.zeros(len(items), np.float32)
+        if self.text:
+            prior += TRUST * self.text(items, seen)
+        if self._avoided:
+            prior -= AVOIDANCE * np.max([words(items, seen) for words in self._avoided], axis=0).clip(0)
+        if len(parts) > 1:
+            points = unit(points * np.repeat(np.sqrt(weights, dtype=np.float32), [p.shape[1] for p in parts]))
+        return Batch(items, points, prior)

@@ -1,0 +1,36 @@
+"""Multiple local classifiers: one for each group of relevant pictures, and the surest one counts."""
+
+import numpy as np
+
+from graph_ssl.arrays import Array
+from graph_ssl.kernel import KernelRidge
+from search.methods.contract import Method
+from search.model import MARK_NOISE, kernel
+from search.query_points import EXPANSIONS, groups
+from search.round import Round
+from search.space import Batch
+
+
+def score(state: Round, candidates: Batch) -> Array:
+    return candidates.prior + pulls(state, candidates).sum(axis=1)
+
+
+def pulls(state: Round, batch: Batch) -> Array:
+    """Each classifier fits 1 on its group and 0 on the irrelevant items, so their scores are comparable."""
+    lessons = state.lessons
+    positives, points = np.flatnonzero(lessons.positive), lessons.batch.points
+    best = np.zeros((len(batch), len(points)))
+    for number, members in enumerate(groups(state.positives, EXPANSIONS) or [positives]):
+        rows = np.concatenate([positives[members], np.flatnonzero(lessons.negative)])
+        fit = KernelRidge(kernel(points[rows], points[rows]), MARK_NOISE)
+        local = np.zeros_like(best)
+        local[:, rows] = kernel(batch.points, points[rows]) @ fit.inverse
+        local *= lessons.targets - lessons.batch.prior
+        wins = (local.sum(axis=1) > best.sum(axis=1)) | (number == 0)
+        best[wins] = local[wins]
+    return best
+
+
+METHOD = Method(
+    "Local classifiers", "Trains a classifier for each kind of relevant picture.", score, pulls=pulls
+)

@@ -1,0 +1,23 @@
+"""The default: the model's scores, smoothed over the graph by local and global consistency."""
+
+from graph_ssl import lgc
+from graph_ssl.arrays import Array
+from search.methods.contract import Method
+from search.neighbourhood import Neighbourhood
+from search.round import Round
+from search.space import Batch
+
+ALPHA = 0.7
+
+
+def score(state: Round, candidates: Batch) -> Array:
+    around = Neighbourhood(state, candidates)
+    return around.rescored(lgc(around.graph, around.node_scores, ALPHA, normalization="random_walk"))
+
+
+METHOD = Method(
+    "LGC",
+    "Learns from every mark, smooths over a graph of the candidates, and explores.",
+    score,
+    explores=True,
+)

@@ -1,0 +1,58 @@
+"""The graph of a round: its best candidates, joined with the items that it learns from."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from graph_ssl.arrays import Array, Graph, divide
+from search.round import Round
+from search.space import Batch
+
+MOST_LESSONS = 150
+VOTE = 0.3  # what a unanimous graph adds to a score
+
+
+class Neighbourhood:
+    """The nodes are the best candidates, best first, and then the lessons nearest to them."""
+
+    def __init__(self, state: Round, candidates: Batch, most_lessons: int = MOST_LESSONS) -> None:
+        self._state = state
+        self.scores = state.model(candidates)
+        self.top = np.argsort(-self.scores, kind="stable")[: state.depth]
+        best, lessons = candidates[self.top], state.lessons.batch
+        self.lessons = np.arange(len(lessons))
+        if len(lessons) > most_lessons:
+            self.lessons = np.argsort(-(lessons.points @ best.points.T).max(axis=1, initial=-1))[
+                :most_lessons
+            ]
+        self.nodes = best + lessons[self.lessons]
+        self.node_scores = np.concatenate([self.scores[self.top], state.model(lessons[self.lessons])])
+        self.graph = state.graph(self.nodes.points)
+
+    def rescored(self, node_scores: Array) -> Array:
+        """All candidates' scores, with new ones for those in the graph."""
+        scores = self.scores.copy()
+        scores[self.top] = node_scores[: len(self.top)]
+        return scores
+
+    def labels(self) -> Array:
+        """Nodes x (relevant, irrelevant), one-hot. The model's best or worst nodes stand in for a missing class."""
+        lessons, first = self._state.lessons, len(self.top)
+        labels = np.zeros((len(self.nodes), 2))
+        labels[first:] = np.column_stack([lessons.positive, lessons.negative])[self.lessons]
+        for column, order in enumerate([np.argsort(-self.node_scores), np.argsort(self.node_scores)]):
+            if not labels[:, column].any():
+                free = order[~labels[order].any(axis=1)]
+                labels[free[: 1 + len(free) // 50], column] = 1
+        return labels
+
+    def reranked(self, propagate: Callable[[Graph, Array], Array]) -> Array:
+        """All candidates' scores, raised by the share of the propagated labels that says relevant.
+
+        The labels alone know nothing of the words, and rank far worse.
+        """
+        labels = self.labels()
+        if not labels.any(axis=0).all():  # too few nodes for two classes
+            return self.scores
+        classes = propagate(self.graph, labels).clip(0)
+        return self.rescored(self.node_scores + VOTE * divide(classes[:, 0], classes.sum(axis=1)))
