@@ -1,0 +1,209 @@
+"""Which files and items a store knows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from index.database import LIST, Database, as_list, pack, unpack
+from index.errors import NotFoundError
+from index.scan import Scan
+
+COLUMNS = "number, id, key, path, digest, taken, start, stop, keyframe, present"
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Times in seconds."""
+
+    start: float
+    stop: float
+    keyframe: float
+
+
+@dataclass(frozen=True)
+class Item:
+    number: int
+    id: str
+    key: bytes
+    path: str | None
+    digest: str | None
+    taken: str | None
+    shot: Shot | None
+    present: bool
+
+    @property
+    def start(self) -> float | None:
+        return self.shot.start if self.shot else None
+
+
+def _item(row: Sequence[Any]) -> Item:
+    number, name, key, path, digest, taken, *times, present = row
+    shot = None if times[0] is None else Shot(*times)
+    return Item(number, unpack(name), key, path and unpack(path), digest, taken, shot, bool(present))
+
+
+def _with_time(name: str, shot: Shot | None) -> str:
+    return name if shot is None else f"{name}#t={shot.start:.3f}".rstrip("0").removesuffix(".")
+
+
+class Catalog:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def _select(self, condition: str, *arguments: Any) -> list[Item]:
+        return [
+            _item(row) for row in self._db.rows(f"SELECT {COLUMNS} FROM items WHERE {condition}", *arguments)
+        ]
+
+    def get(self, numbers: Iterable[int]) -> list[Item]:
+        """Items by number, in the order given."""
+        numbers = list(numbers)
+        found = {item.number: item for item in self._select(f"number IN {LIST}", as_list(numbers))}
+        try:
+            return [found[number] for number in numbers]
+        except KeyError as error:
+            raise NotFoundError(f"This collection has no item number {error.args[0]}.") from None
+
+    def find(self, item_id: str) -> Item | None:
+        return next(iter(self._select("id = ? AND present", pack(item_id))), None)
+
+    def in_file(self, path: str) -> list[Item]:
+        return self._select("path = ? AND present ORDER BY start", pack(path))
+
+    def with_content(self, digest: str) -> list[Item]:
+        """Present or not, under any path."""
+        return self._select("digest = ? ORDER BY start, number", digest)
+
+    def count(self) -> int:
+        return self._next_number() - len(self.absent())
+
+    def ids(self) -> list[str]:
+        return [unpack(name) for (name,) in self._db.rows("SELECT id FROM items WHERE present ORDER BY id")]
+
+    def absent(self) -> np.ndarray:
+        return self._db.numbers("SELECT number FROM items WHERE NOT present")
+
+    def matching(
+        self, folder: str | None, first: str | None, last: str | None, video: bool | None
+    ) -> np.ndarray:
+        """The numbers of the items that pass every given filter."""
+        tests: list[tuple[str, Any]] = []
+        if folder:
+            # "0" is the character after "/", so this range is the prefix, and can use the index.
+            tests += [("present AND id >= ?", pack(folder + "/")), ("id < ?", pack(folder + "0"))]
+        tests += [("taken >= ?", first), ("taken <= ?", last), ("(start IS NOT NULL) = ?", video)]
+        given = {test: value for test, value in tests if value is not None}
+        return self._db.numbers(f"SELECT number FROM items WHERE {' AND '.join(given)}", *given.values())
+
+    def subfolders(self, limit: int) -> list[str]:
+        """The first `limit` folders that hold items, found by hopping along the index of paths."""
+        found: set[str] = set()
+        after = b""
+        sql = "SELECT min(path) FROM items WHERE path > ? AND present AND instr(path, CAST('/' AS BLOB))"
+        while len(found) < limit and (path := self._db.value(sql, after)):
+            found.add(folder := unpack(path).partition("/")[0])
+            after = pack(folder + "0")
+        return sorted(found)
+
+    def skipped(self) -> dict[str, str]:
+        rows = self._db.rows("SELECT path, problem FROM files WHERE problem IS NOT NULL ORDER BY path")
+        return {unpack(path): problem for path, problem in rows}
+
+    def last_read(self, path: str) -> tuple[str | None, str | None]:
+        """The file's stamp and digest when it was last read."""
+        rows = self._db.rows("SELECT stamp, digest FROM files WHERE path = ?", pack(path))
+        return rows[0] if rows else (None, None)
+
+    def sample(self, count: int) -> dict[str, str]:
+        """Digests by path, for files spread over the collection."""
+        step = max(1, self.count() // count)
+        items = self._select("present AND path IS NOT NULL AND number % ? = 0 LIMIT ?", step, count)
+        return {item.path: item.digest for item in items if item.path and item.digest}
+
+    def settled(self, encoder: int) -> dict[str, str]:
+        """The stamps of the files that need no work: they are encoded, or known to be unreadable."""
+        rows = self._db.rows(
+            """SELECT path, stamp FROM files WHERE problem IS NOT NULL OR (
+                   SELECT min(serial IS NOT NULL) FROM items
+                   LEFT JOIN encodings ON encoder = ? AND item = number
+                   WHERE items.path = files.path AND present)""",
+            encoder,
+        )
+        return {unpack(path): stamp for path, stamp in rows}
+
+    def reconcile(self, scan: Scan) -> None:
+        """Set aside the items whose files the scan did not see, and note what it could not read."""
+        with self._db.transaction():
+            for (path,) in self._db.rows(
+                "SELECT DISTINCT path FROM items WHERE path IS NOT NULL AND present"
+            ):
+                if unpack(path) not in scan.stamps:
+                    self._set_aside(unpack(path))
+            gone = [(pack(path),) for path in self.skipped() if path not in scan.stamps]
+            self._db.run_many("DELETE FROM files WHERE path = ?", gone)
+            for path, problem in scan.problems.items():
+                self.skip(path, None, problem)
+
+    def skip(self, path: str, stamp: str | None, problem: str) -> None:
+        self._set_aside(path)
+        self._db.run("REPLACE INTO files VALUES (?, ?, NULL, ?)", pack(path), stamp, problem)
+
+    def _set_aside(self, path: str) -> None:
+        self._db.run("UPDATE items SET present = 0 WHERE path = ? AND present", pack(path))
+
+    def place(
+        self, path: str, stamp: str, digest: str, taken: str | None, shots: Sequence[Shot | None]
+    ) -> list[int]:
+        """Record what a file holds, and return its items' numbers.
+
+        Content that went missing elsewhere gets its old item back, and a copy gets its twin's key.
+        """
+        self._set_aside(path)
+        self._db.run("REPLACE INTO files VALUES (?, ?, ?, NULL)", pack(path), stamp, digest)
+        twins = self.with_content(digest)
+        keys = {twin.start: twin.key for twin in twins}
+        spare = {
+            twin.start: twin for twin in sorted(twins, key=lambda twin: twin.path == path) if not twin.present
+        }
+        numbers = []
+        for shot in shots:
+            start, stop, keyframe = (shot.start, shot.stop, shot.keyframe) if shot else (None, None, None)
+            name = pack(_with_time(path, shot))
+            if start in spare:
+                number = spare[start].number
+                self._db.run(
+                    "UPDATE items SET id = ?, path = ?, present = 1 WHERE number = ?",
+                    name,
+                    pack(path),
+                    number,
+                )
+            else:
+                number, key = self._next_number(), keys.get(start) or pack(_with_time(digest, shot))
+                row = (number, name, key, pack(path), digest, taken, start, stop, keyframe)
+                self._db.run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", *row)
+            numbers.append(number)
+        return numbers
+
+    def continue_from(self, number: int, earlier: Item) -> None:
+        """Let a new item carry on the marks of an earlier version of the same picture."""
+        self._db.run("UPDATE items SET key = ? WHERE number = ?", earlier.key, number)
+
+    def name(self, ids: Sequence[str]) -> np.ndarray:
+        """The numbers of items that have only an id, adding those that are new."""
+        with self._db.transaction():
+            first = self._next_number()
+            sql = "SELECT number FROM items WHERE id = ? AND present"
+            known = [self._db.value(sql, pack(name)) for name in ids] if first else [None] * len(ids)
+            new = [place for place, number in enumerate(known) if number is None]
+            self._db.run_many(
+                "INSERT INTO items (number, id, key) VALUES (?1, ?2, ?2)",
+                ((number, pack(ids[place])) for number, place in enumerate(new, first)),
+            )
+        numbers = np.array([number or 0 for number in known], np.int64)
+        numbers[new] = np.arange(first, first + len(new))
+        return numbers
+
+    def _next_number(self) -> int:
+        return int(self._db.value("SELECT coalesce(max(number) + 1, 0) FROM items"))

@@ -1,0 +1,13 @@
+"""The errors that users see. Each message is one line that names the cause."""
+
+
+class WarmerError(Exception):
+    """A request that cannot be carried out."""
+
+
+class NotFoundError(WarmerError):
+    """A folder, collection, item or search that does not exist."""
+
+
+class UnreadableError(WarmerError):
+    """A file whose content is no picture or video that Warmer can show."""

@@ -1,0 +1,223 @@
+"""Stored searches: their queries, marks, pages and log. Every change is committed before it returns."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from index.catalog import Item
+from index.database import Database, pack, unpack
+from index.errors import NotFoundError
+
+Verdict = Literal["relevant", "irrelevant", "unsure"]
+Role = Literal["text", "avoid", "like", "unlike"]
+
+
+@dataclass
+class Term:
+    """One part of a query: words, an item, a picture from elsewhere, or only a vector."""
+
+    role: Role
+    words: str | None = None
+    item: int | None = None
+    picture: bytes | None = None
+    vectors: dict[int, np.ndarray] = field(default_factory=dict)  # by encoder
+    id: int | None = None  # once it is stored
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: int
+    name: str
+    updated: float  # seconds since 1970
+    found: int  # relevant marks
+    is_blank: bool  # it has neither a query nor a mark
+
+
+def summaries(db: Database) -> list[Summary]:
+    """The latest first."""
+    rows = db.rows(
+        """SELECT id, name, updated, (SELECT count(*) FROM marks WHERE search = id AND verdict = 'relevant'),
+               NOT EXISTS (SELECT 1 FROM terms WHERE search = searches.id)
+               AND NOT EXISTS (SELECT 1 FROM marks WHERE search = searches.id)
+           FROM searches ORDER BY updated DESC"""
+    )
+    return [
+        Summary(number, unpack(name), updated, found, bool(blank))
+        for number, name, updated, found, blank in rows
+    ]
+
+
+class SearchRecord:
+    def __init__(self, db: Database, search_id: int) -> None:
+        self._db = db
+        self.id = search_id
+        self.options()  # fails if there is no such search
+
+    @classmethod
+    def create(cls, db: Database, name: str, terms: list[Term], options: dict[str, Any]) -> "SearchRecord":
+        with db.transaction():
+            sql = "INSERT INTO searches VALUES (NULL, ?, ?, ?) RETURNING id"
+            record = cls(db, db.value(sql, pack(name), json.dumps(options), time.time()))
+            record._add_terms(terms)
+        return record
+
+    def _column(self, name: str) -> Any:
+        value = self._db.value(f"SELECT {name} FROM searches WHERE id = ?", self.id)
+        if value is None:
+            raise NotFoundError(f"There is no search {self.id}. It may have been deleted.")
+        return value
+
+    def name(self) -> str:
+        return unpack(self._column("name"))
+
+    def rename(self, name: str) -> None:
+        self._db.run("UPDATE searches SET name = ? WHERE id = ?", pack(name), self.id)
+
+    def delete(self) -> None:
+        self._db.run("DELETE FROM searches WHERE id = ?", self.id)
+
+    def options(self) -> dict[str, Any]:
+        return dict(json.loads(self._column("options")))
+
+    def change_options(self, options: dict[str, Any], avoid: list[Term]) -> None:
+        with self._db.transaction():
+            self._log("options", options)
+            self._db.run("UPDATE searches SET options = ? WHERE id = ?", json.dumps(options), self.id)
+            self._db.run("DELETE FROM terms WHERE search = ? AND role = 'avoid'", self.id)
+            self._add_terms(avoid)
+
+    def terms(self) -> list[Term]:
+        terms = []
+        sql = "SELECT id, role, words, item, picture FROM terms WHERE search = ? ORDER BY id"
+        for term_id, role, words, item, picture in self._db.rows(sql, self.id):
+            stored = self._db.rows("SELECT encoder, vector FROM term_vectors WHERE term = ?", term_id)
+            vectors = {encoder: np.frombuffer(vector, "<f4") for encoder, vector in stored}
+            terms.append(Term(role, words, item, picture, vectors, term_id))
+        return terms
+
+    def _add_terms(self, terms: list[Term]) -> None:
+        for term in terms:
+            sql = "INSERT INTO terms VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id"
+            term.id = self._db.value(sql, self.id, term.role, term.words, term.item, term.picture)
+        self.keep_vectors(terms)
+
+    def keep_vectors(self, terms: list[Term]) -> None:
+        """Store the terms' vectors, so that resuming the search needs no model."""
+        self._db.run_many(
+            "INSERT OR IGNORE INTO term_vectors VALUES (?, ?, ?)",
+            [
+                (term.id, encoder, v.astype("<f4").tobytes())
+                for term in terms
+                for encoder, v in term.vectors.items()
+            ],
+        )
+
+    def marks(self) -> list[tuple[int, bytes, Verdict]]:
+        """(item, key, verdict) for every item with marked content, in the order of marking."""
+        return self._db.rows(
+            """SELECT number, key, verdict FROM marks CROSS JOIN items USING (key)
+               WHERE search = ? ORDER BY marks.rowid, present DESC, number""",
+            self.id,
+        )
+
+    def mark(self, verdicts: Sequence[tuple[Item, Verdict | None]]) -> None:
+        """Set marks, or clear them with None, as one step to undo. Repeating it changes nothing."""
+        with self._db.transaction():
+            self.options()
+            changes = []
+            for item, verdict in verdicts:
+                sql = "SELECT verdict FROM marks WHERE search = ? AND key = ?"
+                if (before := self._db.value(sql, self.id, item.key)) != verdict:
+                    self._set_mark(item.key, verdict)
+                    changes.append({"item": item.number, "before": before, "verdict": verdict})
+            if changes:
+                self._log("mark", {"changes": changes})
+
+    def _set_mark(self, key: bytes, verdict: Verdict | None) -> None:
+        if verdict is None:
+            self._db.run("DELETE FROM marks WHERE search = ? AND key = ?", self.id, key)
+        else:
+            self._db.run("REPLACE INTO marks VALUES (?, ?, ?)", self.id, key, verdict)
+
+    def page_count(self) -> int:
+        return int(self._db.value("SELECT coalesce(max(page), 0) FROM shown WHERE search = ?", self.id))
+
+    def shown(self) -> np.ndarray:
+        return self._db.numbers("SELECT item FROM shown WHERE search = ? ORDER BY page, position", self.id)
+
+    def page(self, page: int) -> list[tuple[int, float]]:
+        """(item, score) in the order shown. Pages count from 1."""
+        sql = "SELECT item, score FROM shown WHERE search = ? AND page = ? ORDER BY position"
+        return self._db.rows(sql, self.id, page)
+
+    def add_page(self, page: int, items: list[int], scores: list[float]) -> bool:
+        """False if another tab or process has added or undone a page meanwhile."""
+        with self._db.transaction():
+            if self.page_count() != page - 1:
+                return False
+            self._log("page", {"page": page, "items": items})
+            rows = [(self.id, page, place, *hit) for place, hit in enumerate(zip(items, scores, strict=True))]
+            self._db.run_many("INSERT INTO shown VALUES (?, ?, ?, ?, ?)", rows)
+        return True
+
+    def hits_per_page(self) -> list[tuple[int, int]]:
+        """(relevant, shown) for each page."""
+        return self._db.rows(
+            """SELECT count(verdict), count(*) FROM shown JOIN items ON number = item
+               LEFT JOIN marks ON marks.search = shown.search AND marks.key = items.key AND verdict = 'relevant'
+               WHERE shown.search = ? GROUP BY page ORDER BY page""",
+            self.id,
+        )
+
+    def undo(self) -> int | None:
+        """Take back the last marking or page. Returns the page to look at, or None if there was neither."""
+        with self._db.transaction():
+            rows = self._db.rows(
+                """SELECT id, kind, detail FROM events WHERE search = ? AND NOT undone
+                   AND (kind = 'mark' OR kind = 'page' AND json_extract(detail, '$.page') > 1)
+                   ORDER BY id DESC LIMIT 1""",
+                self.id,
+            )
+            if not rows:
+                return None
+            event, kind, detail = rows[0][0], rows[0][1], json.loads(rows[0][2])
+            self._db.run("UPDATE events SET undone = 1 WHERE id = ?", event)
+            self._log("undo", {"of": kind})
+            if kind == "page":
+                self._db.run("DELETE FROM shown WHERE search = ? AND page = ?", self.id, detail["page"])
+                return self.page_count()
+            for change in reversed(detail["changes"]):
+                key = self._db.value("SELECT key FROM items WHERE number = ?", change["item"])
+                self._set_mark(key, change["before"])
+            sql = "SELECT page FROM shown WHERE search = ? AND item = ?"
+            return int(self._db.value(sql, self.id, detail["changes"][0]["item"]) or self.page_count())
+
+    def events(self) -> list[dict[str, Any]]:
+        """The log, with items under the ids that they have now."""
+        rows = self._db.rows(
+            "SELECT time, kind, undone, detail FROM events WHERE search = ? ORDER BY id", self.id
+        )
+        events = [
+            {"time": when, "event": kind, "undone": bool(undone), **json.loads(detail)}
+            for when, kind, undone, detail in rows
+        ]
+        for event in events:
+            if "items" in event:
+                event["items"] = [self._id_of(item) for item in event["items"]]
+            for change in event.get("changes", ()):
+                change["item"] = self._id_of(change["item"])
+        return events
+
+    def _id_of(self, item: int) -> str:
+        return unpack(self._db.value("SELECT id FROM items WHERE number = ?", item))
+
+    def _log(self, kind: str, detail: dict[str, Any]) -> None:
+        now = time.time()
+        self._db.run("UPDATE searches SET updated = ? WHERE id = ?", now, self.id)
+        self._db.run(
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, 0)", self.id, now, kind, json.dumps(detail)
+        )
