@@ -1,0 +1,111 @@
+"""Encoders turn pictures, and some of them words, into unit vectors."""
+
+import threading
+from typing import Protocol
+
+import numpy as np
+from PIL import Image
+
+from index import models
+from index.errors import WarmerError
+from index.progress import Report, no_report
+from index.worker_client import Worker
+
+PIXELS = "pixels"
+MAX_ASPECT = 8
+
+
+class Encoder(Protocol):
+    """Safe to call from several threads at once."""
+
+    name: str
+    fingerprint: str
+    reads_text: bool
+    side: int  # pictures are decoded with at least this shorter side
+
+    def batch_size(self) -> int:
+        """How many pictures to pass at once."""
+
+    def encode_pictures(self, images: list[Image.Image]) -> np.ndarray: ...
+
+    def encode_words(self, texts: list[str]) -> np.ndarray: ...
+
+    def close(self) -> None: ...
+
+
+def load_encoder(name: str, report: Report = no_report) -> Encoder:
+    return PixelEncoder() if name == PIXELS else ModelEncoder(models.full_name(name), report)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Rows of length 1, as float32. No row may be zero."""
+    vectors = vectors.astype(np.result_type(vectors, np.float32), copy=False)
+    vectors = vectors / np.abs(vectors).max(axis=-1, keepdims=True)  # so that squares cannot overflow
+    vectors = vectors.astype(np.float32, copy=False)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+class PixelEncoder:
+    """A picture's colours on an 8 x 8 grid. It needs no download, and suits only small, aligned pictures."""
+
+    name = PIXELS
+    fingerprint = "pixels-8x8"
+    reads_text = False
+    side = 8
+
+    def batch_size(self) -> int:
+        return 32
+
+    def encode_pictures(self, images: list[Image.Image]) -> np.ndarray:
+        grids = [image.resize((self.side, self.side), Image.Resampling.BOX) for image in images]
+        return unit(np.array([np.asarray(grid).ravel() for grid in grids]) - 127.5)
+
+    def encode_words(self, texts: list[str]) -> np.ndarray:
+        raise WarmerError(f"The model {self.name} knows pictures only.")
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+
+class ModelEncoder:
+    """A Hugging Face model, run by a worker process that starts on first use."""
+
+    def __init__(self, name: str, report: Report) -> None:
+        self._files = models.locate(name, report)
+        self._worker: Worker | None = None
+        self._lock = threading.Lock()
+        self.name = name
+        self.fingerprint = self._files.fingerprint()
+        self.reads_text = self._files.reads_text()
+        self.side = self._files.input_side()
+
+    def _running(self) -> Worker:
+        with self._lock:
+            if self._worker is None or not self._worker.is_alive():
+                self._worker = Worker(self.name, self._files.folder)
+            return self._worker
+
+    def batch_size(self) -> int:
+        return int(self._running().call("batch_size"))
+
+    def encode_pictures(self, images: list[Image.Image]) -> np.ndarray:
+        return self._checked(self._running().call("pictures", [_squeezed(image) for image in images]))
+
+    def encode_words(self, texts: list[str]) -> np.ndarray:
+        return self._checked(self._running().call("words", texts))
+
+    def _checked(self, vectors: np.ndarray) -> np.ndarray:
+        if not (np.isfinite(vectors).all() and vectors.any(axis=1).all()):
+            raise WarmerError(f"The model {self.name} gave a vector that is zero or not a number.")
+        return unit(vectors)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._worker is not None:
+                self._worker.close()
+
+
+def _squeezed(image: Image.Image) -> Image.Image:
+    """Models scale the shorter side up, which would make gigabytes of a strip one pixel high."""
+    longest = MAX_ASPECT * min(image.size)
+    return image.resize((min(image.width, longest), min(image.height, longest)))

@@ -1,0 +1,120 @@
+"""Find a Hugging Face model on this machine, downloading it on first use."""
+
+import io
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from index.errors import WarmerError
+from index.progress import Progress, Report
+from index.scan import digest
+
+DEFAULT_MODEL = "google/siglip-base-patch16-224"
+SETTINGS = ("config.json", "preprocessor_config.json")
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    folder: Path
+
+    def fingerprint(self) -> str:
+        """Tells models apart by what they compute, since a name or a folder can come to hold another."""
+        files = [*(self.folder / name for name in SETTINGS), *sorted(self.folder.glob("*.safetensors"))]
+        return xxhash.xxh3_128_hexdigest("".join(digest(file) for file in files).encode())
+
+    def reads_text(self) -> bool:
+        return "text_config" in self._settings("config.json")
+
+    def input_side(self) -> int:
+        size = self._settings("preprocessor_config.json").get("size") or 224
+        return max(side or 0 for side in size.values()) if isinstance(size, dict) else int(size)
+
+    def _settings(self, name: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / name).read_bytes()))
+        except ValueError as error:
+            raise WarmerError(f"The model's file {self.folder / name} is damaged: {error}") from error
+
+
+def full_name(model: str) -> str:
+    """A name that means the same model from any working directory."""
+    folder = Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else model
+
+
+def locate(model: str, report: Report) -> ModelFiles:
+    """The files of a model given by its full name. The network is used only when they are not here yet."""
+    if Path(model).is_dir():
+        _check_files(model, [file.name for file in Path(model).iterdir()])
+        return ModelFiles(Path(model))
+    if model.startswith(("/", ".", "~")) or Path(model).is_absolute():
+        raise WarmerError(f"There is no model folder at {model}.")
+
+    import httpx2
+    from huggingface_hub import errors, try_to_load_from_cache
+
+    try:
+        settings = try_to_load_from_cache(model, "preprocessor_config.json")
+        if isinstance(settings, str) and _is_whole(Path(settings).parent):
+            return ModelFiles(Path(settings).parent)
+        return ModelFiles(_download(model, report))
+    except errors.HFValidationError as error:
+        raise WarmerError(f"Unknown model {model!r}: give a Hugging Face name or a folder.") from error
+    except errors.HfHubHTTPError as error:
+        if error.response.status_code not in (401, 403, 404):
+            raise WarmerError(f"Cannot download {model}: HTTP error {error.response.status_code}.") from error
+        raise WarmerError(
+            f"Unknown model {model!r}: huggingface.co has no public model of that name."
+        ) from error
+    except (httpx2.TransportError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError) as error:
+        raise WarmerError(
+            f"Cannot reach huggingface.co to download {model}. The network is needed once, on first use."
+        ) from error
+    except OSError as error:
+        raise WarmerError(f"Cannot save the model {model}: {error}") from error
+
+
+def _check_files(model: str, names: list[str]) -> None:
+    if missing := [name for name in SETTINGS if name not in names]:
+        raise WarmerError(f"{model} is not an image model for transformers: it has no {missing[0]}.")
+    if not any(name.endswith(".safetensors") for name in names):
+        raise WarmerError(f"{model} has no safetensors weights; other kinds can run code, and are refused.")
+
+
+def _is_whole(folder: Path) -> bool:
+    """Weights are downloaded last, so a folder that has them all has everything."""
+    shards = folder / "model.safetensors.index.json"
+    weights = (
+        json.loads(shards.read_bytes())["weight_map"].values() if shards.exists() else ["model.safetensors"]
+    )
+    return all((folder / name).exists() for name in {*SETTINGS, *weights})
+
+
+def _download(model: str, report: Report) -> Path:
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    wanted = (".json", ".txt", ".model", ".safetensors")
+    names = [name for name in list_repo_files(model) if name.endswith(wanted) and "/" not in name]
+    _check_files(model, names)
+    bar = _reporting_bar(lambda done, total: report(Progress(f"Downloading {model}", done, total, "bytes")))
+    for name in sorted(names, key=lambda name: name.endswith(".safetensors")):
+        path = hf_hub_download(model, name, tqdm_class=bar)
+    return Path(path).parent
+
+
+def _reporting_bar(report: Callable[[int, int], None]) -> Any:
+    """The hub reports progress only through a tqdm class."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: Any) -> None:
+            super().__init__(total=total, initial=initial, file=io.StringIO())
+
+        def display(self, *_: Any, **__: Any) -> None:
+            report(int(self.n), int(self.total or 0))
+
+    return Bar
