@@ -1,0 +1,64 @@
+"""Keep an encoder's FAISS index in step with its vectors, in memory and on disk."""
+
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from index.neighbours import Neighbours
+from index.vectors import Vectors
+
+
+class NeighbourCache:
+    """The file is named ENCODER-EPOCH-SERIAL.index, after the last vector that it holds."""
+
+    def __init__(self, vectors: Vectors, folder: Path) -> None:
+        self._vectors = vectors
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._neighbours: Neighbours | None = None
+        self._epoch = self._serial = self._saved_serial = -1
+
+    def current(self) -> Neighbours | None:
+        """The index with every stored vector in it, or None while there is none."""
+        with self._lock:
+            if (epoch := self._vectors.epoch) != self._epoch:
+                self._epoch = epoch
+                self._load()
+            items, serial = self._vectors.added_since(self._serial)
+            if len(items) and self._neighbours is None:
+                self._neighbours = Neighbours.build(self._vectors.array(), items)
+            elif len(items) and self._neighbours is not None:
+                self._neighbours = self._neighbours.extended(self._vectors.array(), items)
+            if len(items):
+                self._serial = serial
+            return self._neighbours
+
+    def _load(self) -> None:
+        self._neighbours, self._serial, self._saved_serial = None, 0, 0
+        for path in self._folder.glob(f"{self._vectors.encoder}-{self._epoch}-*.index"):
+            with suppress(ValueError, OSError), path.open("rb") as file:  # a damaged one is built again
+                serial = int(path.stem.rpartition("-")[2])
+                self._neighbours = Neighbours.load(file, self._vectors.array())
+                self._serial = self._saved_serial = serial
+
+    def save(self) -> None:
+        """Write the index, if memory holds more than the file does."""
+        with self._lock:
+            if self._neighbours is None or self._serial == self._saved_serial:
+                return
+            encoder = self._vectors.encoder
+            path = self._folder / f"{encoder}-{self._epoch}-{self._serial}.index"
+            partial = self._folder / f"{encoder}.partial"
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self._folder / "save.lock"):
+                try:
+                    with partial.open("wb") as file:
+                        self._neighbours.save(file)
+                    for older in self._folder.glob(f"{encoder}-*.index"):
+                        older.unlink()
+                    partial.replace(path)
+                finally:
+                    partial.unlink(missing_ok=True)
+            self._saved_serial = self._serial

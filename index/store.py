@@ -1,0 +1,138 @@
+"""A store: the folder in which Warmer keeps all that it knows about one collection."""
+
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from PIL import Image
+
+from index import videos
+from index.catalog import Catalog, Item
+from index.database import Database
+from index.encoders import Encoder, load_encoder
+from index.errors import NotFoundError, UnreadableError, WarmerError
+from index.neighbour_cache import NeighbourCache
+from index.neighbours import Neighbours
+from index.pictures import read_picture
+from index.progress import Report, no_report
+from index.scan import digest, stamp
+from index.thumbnails import SOURCE_SIDE, Thumbnails
+from index.vectors import Vectors
+
+OWN_VECTORS = "own:"  # starts the fingerprint of vectors that no encoder of ours made
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        try:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise WarmerError(f"Cannot create the store {path}: {error.strerror}.") from error
+        self.path = path
+        self.db = Database(path)
+        self.catalog = Catalog(self.db)
+        self.thumbnails = Thumbnails(path / "cache" / "thumbnails")
+        self._vectors: dict[int, Vectors] = {}
+        self._indexes: dict[int, NeighbourCache] = {}
+        self._encoders: dict[int, Encoder] = {}
+        self._loading = threading.Lock()
+
+    @property
+    def folder(self) -> Path | None:
+        """Where the pictures are. None for a user's own vectors."""
+        folder = self.db.setting("folder")
+        return Path(folder) if folder else None
+
+    @property
+    def revision(self) -> int:
+        """Rises whenever the items or vectors change, in any process."""
+        return int(self.db.setting("revision", 0))
+
+    def note_change(self) -> None:
+        with self.db.transaction():
+            self.db.set("revision", self.revision + 1)
+
+    def active(self) -> list[Vectors]:
+        """The vectors that searches use. Those of earlier models are kept, for a quick change back."""
+        return [self._vectors_of(encoder) for encoder in self.db.setting("active", [])]
+
+    def activate(self, active: list[Vectors]) -> None:
+        self.db.set("active", [vectors.encoder for vectors in active])
+
+    def _vectors_of(self, encoder: int) -> Vectors:
+        if encoder not in self._vectors:
+            self._vectors.setdefault(encoder, Vectors(self.db, self.path, encoder))
+        return self._vectors[encoder]
+
+    def register(self, name: str, fingerprint: str, reads_text: bool) -> Vectors:
+        """The vectors of the model with this fingerprint, which is all that tells models apart."""
+        encoder = self.db.value(
+            """INSERT INTO encoders (name, fingerprint, reads_text) VALUES (?, ?, ?)
+               ON CONFLICT (fingerprint) DO UPDATE SET name = excluded.name RETURNING id""",
+            *(name, fingerprint, reads_text),
+        )
+        self._vectors[encoder] = Vectors(self.db, self.path, encoder)
+        return self._vectors[encoder]
+
+    def add_model(self, name: str, report: Report) -> Vectors:
+        encoder = load_encoder(name, report)
+        vectors = self.register(encoder.name, encoder.fingerprint, encoder.reads_text)
+        self._encoders.setdefault(vectors.encoder, encoder)
+        return vectors
+
+    def encoder(self, vectors: Vectors) -> Encoder:
+        """The model that made these vectors."""
+        if vectors.fingerprint.startswith(OWN_VECTORS):
+            raise WarmerError("This collection was made from vectors: search it by item id or by vector.")
+        with self._loading:
+            if vectors.encoder not in self._encoders:
+                encoder = load_encoder(vectors.name, no_report)
+                if encoder.fingerprint != vectors.fingerprint:
+                    raise WarmerError(f"The model {vectors.name} has changed: index the folder again.")
+                self._encoders[vectors.encoder] = encoder
+            return self._encoders[vectors.encoder]
+
+    def neighbours(self, vectors: Vectors) -> Neighbours | None:
+        cache = NeighbourCache(vectors, self.path / "cache")
+        return self._indexes.setdefault(vectors.encoder, cache).current()
+
+    def save_indexes(self) -> None:
+        for cache in list(self._indexes.values()):
+            with suppress(OSError):  # only a cache: on a full disk it is built in memory next time
+                cache.save()
+
+    def file(self, item: Item) -> Path:
+        """The item's file, provided that it still holds what was indexed."""
+        if (folder := self.folder) is None or item.path is None:
+            raise NotFoundError(f"The item {item.id!r} has no file.")
+        path = folder / item.path
+        with suppress(OSError):
+            is_untouched = self.catalog.last_read(item.path) == (stamp(path.stat()), item.digest)
+            if is_untouched or (path.is_file() and digest(path) == item.digest):
+                return path
+        raise NotFoundError(f"{path} is missing, or has changed since it was indexed.")
+
+    def image(self, item: Item, side: int) -> Image.Image:
+        """The picture or the shot's keyframe, reduced to a shorter side of at least `side`."""
+        path = self.file(item)
+        try:
+            return (
+                videos.frame_at(path, item.shot.keyframe, side)
+                if item.shot
+                else read_picture(path, side).image
+            )
+        except (UnreadableError, OSError) as error:
+            raise NotFoundError(f"Cannot read {path}: {error}") from error
+
+    def thumbnail(self, item: Item) -> bytes:
+        if item.digest is None:
+            raise NotFoundError(f"The item {item.id!r} has no picture.")
+        cached = self.thumbnails.read(item.digest, item.start)
+        return cached or self.thumbnails.write(item.digest, item.start, self.image(item, SOURCE_SIDE))
+
+    def close(self) -> None:
+        self.save_indexes()
+        for encoder in self._encoders.values():
+            encoder.close()
+        self._indexes.clear()
+        self.db.close()
