@@ -1,0 +1,3 @@
+from warmer.cli import main
+
+main()

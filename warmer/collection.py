@@ -1,0 +1,226 @@
+"""A collection: the pictures and video shots of one folder, or a user's own vectors."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from index import indexer, videos
+from index.errors import NotFoundError, UnreadableError, WarmerError
+from index.pictures import to_jpeg
+from index.progress import Report, no_report
+from index.search_records import SearchRecord, Summary, Term, summaries
+from index.store import Store
+from search import METHODS
+from warmer import truth
+from warmer.engine import Engine
+from warmer.evaluation import Evaluation
+from warmer.hits import Hit, Region, Source, as_hits, as_item, several
+from warmer.options import Options, checked_options
+from warmer.searching import MAX_NAME, Search, checked_count, checked_name
+from warmer.simulation import Habits, simulate
+from warmer.terms import encode_terms, query_terms, word_terms
+
+Examples = Iterable[Source | Region] | Source | Region | None
+VIEW_SIZE = 2048
+
+
+class Collection:
+    """Made by `warmer.index`, `warmer.open` and `warmer.from_vectors`. Threads may share one."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return self._store.catalog.count()
+
+    def __repr__(self) -> str:
+        return f"<Collection of {len(self):,} items in {self.folder or self.store_path}>"
+
+    def close(self) -> None:
+        """Stop the model's process and release the store. Everything is saved already."""
+        self._store.close()
+
+    @property
+    def folder(self) -> Path | None:
+        return self._store.folder
+
+    @property
+    def store_path(self) -> Path:
+        return self._store.path
+
+    @property
+    def models(self) -> list[str]:
+        return [vectors.name for vectors in self._store.active()]
+
+    @property
+    def reads_text(self) -> bool:
+        return any(vectors.reads_text for vectors in self._store.active())
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether indexing is under way, or was interrupted."""
+        return bool(self._store.db.setting("unfinished"))
+
+    def ids(self) -> list[str]:
+        return self._store.catalog.ids()
+
+    def subfolders(self, limit: int = 1000) -> list[str]:
+        """The top-level folders that hold items."""
+        return self._store.catalog.subfolders(limit)
+
+    def skipped(self) -> dict[str, str]:
+        """Why each file that could not be indexed was left out, by its path in the folder."""
+        return self._store.catalog.skipped()
+
+    def update(self, model: str | Iterable[str] | None = None, *, progress: Report = no_report) -> None:
+        """Index what is new or changed in the folder. Other threads can search meanwhile."""
+        indexer.update(self._store, [str(name) for name in several(model)], progress)
+
+    def warm_up(self) -> None:
+        """Load the index and the text model now, so that the first search does not wait for them."""
+        for vectors in self._store.active():
+            self._store.neighbours(vectors)
+            if vectors.reads_text:
+                self._store.encoder(vectors).encode_words(["warm"])
+
+    # Searching
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        like: Examples = None,
+        unlike: Examples = None,
+        vector: ArrayLike | None = None,
+        name: str | None = None,
+        **options: Any,
+    ) -> Search:
+        """Start a search by any mix of words, examples and a vector. With none, it browses.
+
+        `options` are `method`, `graph`, `avoid`, `folder`, `since`, `until` and `media`.
+        """
+        terms, checked = self._query(text, like, unlike, vector, options)
+        name = checked_name(self._name_for(terms)[:MAX_NAME] if name is None else name)
+        return Search(self._store, SearchRecord.create(self._store.db, name, terms, asdict(checked)))
+
+    def find(
+        self,
+        text: str | None = None,
+        *,
+        like: Examples = None,
+        unlike: Examples = None,
+        vector: ArrayLike | None = None,
+        count: int = 20,
+        **options: Any,
+    ) -> list[Hit]:
+        """The best items for a query, as `search` would rank them, without storing a search."""
+        count = checked_count(count)
+        engine = Engine(self._store, *self._query(text, like, unlike, vector, options))
+        return (
+            as_hits(self._store, *engine.ranker.ranking(engine.evidence(), count))
+            if engine.ranker and count
+            else []
+        )
+
+    def _query(
+        self,
+        text: str | None,
+        like: Examples,
+        unlike: Examples,
+        vector: ArrayLike | None,
+        options: dict[str, Any],
+    ) -> tuple[list[Term], Options]:
+        checked = checked_options(self.folder, options)
+        terms = query_terms(self._store, text, like, unlike, vector) + word_terms(
+            self._store, "avoid", checked.avoid
+        )
+        encode_terms(self._store, terms)
+        return terms, checked
+
+    def _name_for(self, terms: list[Term]) -> str:
+        parts = []
+        for term in terms:
+            if term.role == "text":
+                parts.append(term.words or "a vector")
+            elif term.role == "like":
+                [item] = [None] if term.item is None else self._store.catalog.get([term.item])
+                parts.append(f"like {item.id.rpartition('/')[2] if item else 'a picture'}")
+        return ", ".join(dict.fromkeys(parts)) or "Browsing"
+
+    def searches(self) -> list[Summary]:
+        """The stored searches, the latest first, each with `id`, `name`, `updated` and `found`."""
+        return summaries(self._store.db)
+
+    def resume(self, search_id: int) -> Search:
+        return Search(self._store, SearchRecord(self._store.db, search_id))
+
+    def evaluate(
+        self,
+        labels: str | os.PathLike[str] | None = None,
+        *,
+        methods: Iterable[str] | None = None,
+        user: str = "careful",
+        searches: int = 30,
+        pages: int = 5,
+        page_size: int = 10,
+        progress: Report = no_report,
+    ) -> Evaluation:
+        """Compare methods with a simulated user. Classes come from a labels file, or from the folders."""
+        ids = self.ids()
+        known = truth.from_folders(ids) if labels is None else truth.from_file(Path(labels), ids, self.folder)
+        habits = Habits(user, pages, page_size)
+        return simulate(self._store, known, several(methods) or list(METHODS), searches, habits, progress)
+
+    # Items
+
+    def hit(self, item: str | int) -> Hit:
+        """The item with this id or, given an integer, with this `Hit.number`."""
+        if hits := as_hits(
+            self._store, [item if isinstance(item, int) else as_item(self._store, item).number]
+        ):
+            return hits[0]
+        raise NotFoundError("That item is no longer in the collection.")
+
+    def shots(self, video: str | Hit, start: float = 0, stop: float = float("inf")) -> list[Hit]:
+        """The shots of a video that overlap an interval in seconds. Give its path or any of its shots."""
+        catalog = self._store.catalog
+        items = catalog.in_file(video) if isinstance(video, str) else []
+        items = items or catalog.in_file(as_item(self._store, video).path or "")
+        if not any(item.shot for item in items):
+            raise WarmerError(f"{getattr(video, 'id', video)!r} is not a video.")
+        inside = [
+            item.number for item in items if item.shot and item.shot.start < stop and item.shot.stop > start
+        ]
+        return as_hits(self._store, inside)
+
+    def thumbnail(self, item: str | Hit) -> bytes:
+        """A small JPEG, which needs no access to the original."""
+        return self._store.thumbnail(as_item(self._store, item))
+
+    def picture(self, item: str | Hit) -> bytes:
+        """A screen-sized JPEG of the picture or keyframe, whatever the original's format."""
+        return to_jpeg(self._store.image(as_item(self._store, item), VIEW_SIZE // 2), VIEW_SIZE)
+
+    def file(self, item: str | Hit) -> Path:
+        """The item's file, after checking that it still holds what was indexed."""
+        return self._store.file(as_item(self._store, item))
+
+    def clip(self, shot: str | Hit) -> bytes:
+        """A shot as silent WebM, which every browser plays."""
+        item = as_item(self._store, shot)
+        if item.shot is None:
+            raise NotFoundError(f"{item.id!r} is not a video shot.")
+        try:
+            return videos.clip(self._store.file(item), item.shot)
+        except (UnreadableError, OSError) as error:
+            raise NotFoundError(f"Cannot read {item.path}: {error}") from error

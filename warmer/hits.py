@@ -1,0 +1,78 @@
+"""Results, and the ways in which a caller can point at a picture."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from index.catalog import Item
+from index.errors import NotFoundError, WarmerError
+from index.store import Store
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An item with its score. Scores order the items of one list, and mean nothing across lists."""
+
+    id: str
+    score: float
+    path: Path | None  # the file; None in a collection made from vectors
+    start: float | None  # seconds, for a video shot
+    stop: float | None
+    taken: str | None  # YYYY-MM-DD
+    number: int = field(repr=False)  # stays the same when the file is renamed
+
+
+# An id, a hit, a picture file, or a picture in memory.
+Source = str | Hit | os.PathLike[str] | bytes | Image.Image
+
+
+@dataclass(frozen=True)
+class Region:
+    """A part of a picture: `box` is (left, top, right, bottom), as fractions of its width and height."""
+
+    source: Source
+    box: tuple[float, float, float, float]
+
+
+def as_hits(store: Store, numbers: Iterable[int], scores: Iterable[float] | None = None) -> list[Hit]:
+    """Hits for the items that are still in the collection, in the order given."""
+    items, folder = store.catalog.get(map(int, numbers)), store.folder
+    return [
+        Hit(
+            item.id,
+            float(score),
+            folder / item.path if folder and item.path else None,
+            item.start,
+            item.shot.stop if item.shot else None,
+            item.taken,
+            item.number,
+        )
+        for item, score in zip(items, np.zeros(len(items)) if scores is None else scores, strict=True)
+        if item.present
+    ]
+
+
+def as_item(store: Store, reference: str | Hit) -> Item:
+    if isinstance(reference, Hit):
+        if reference.path is None:
+            return as_item(store, reference.id)
+        if not (store.folder and reference.path.is_relative_to(store.folder)):
+            raise NotFoundError(f"{reference.path} belongs to another collection: give its path instead.")
+        return store.catalog.get([reference.number])[0]  # by number, as the file may have been renamed since
+    if not isinstance(reference, str):
+        raise WarmerError(f"An item is given by its id, which is a string, not {reference!r}.")
+    if (found := store.catalog.find(reference)) is None:
+        raise NotFoundError(f"This collection has no item {reference!r}.")
+    return found
+
+
+def several(value: Any) -> list[Any]:
+    """One value stands for a list of one: a lone string must not be read letter by letter."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]

@@ -1,0 +1,44 @@
+"""Let `import warmer` work beside a user's own `search.py` or `index.py`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
+from types import ModuleType
+
+ROOT = Path(__file__).resolve().parents[1]
+PACKAGES = ("index", "search")  # in the order in which they import each other
+
+
+@contextmanager
+def own_packages() -> Iterator[None]:
+    """Inside, the common names mean Warmer's packages. Afterwards they mean the user's again.
+
+    Warmer's modules keep what they imported, so they must import these packages at the top, never on use.
+    """
+    taken = [name for name in PACKAGES if _is_taken(name)]
+    theirs = _take_modules(taken)
+    try:
+        for name in taken:
+            spec = PathFinder.find_spec(name, [str(ROOT)])
+            assert spec and spec.loader
+            sys.modules[name] = module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[name])
+        yield
+    finally:
+        _take_modules(taken)
+        sys.modules.update(theirs)
+
+
+def _is_taken(name: str) -> bool:
+    if name in sys.modules:
+        origin = getattr(sys.modules[name], "__file__", None)
+    else:
+        origin = getattr(find_spec(name), "origin", None)
+    return origin is None or Path(origin).resolve().parent != ROOT / name
+
+
+def _take_modules(packages: list[str]) -> dict[str, ModuleType]:
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in packages}
