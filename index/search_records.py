@@ -37,6 +37,15 @@ class Summary:
     is_blank: bool  # it has neither a query nor a mark
 
 
+@dataclass(frozen=True)
+class Step:
+    """An event that can be undone."""
+
+    event: int
+    kind: str
+    detail: dict[str, Any]
+
+
 def summaries(db: Database) -> list[Summary]:
     """The latest first."""
     rows = db.rows(
@@ -168,7 +177,7 @@ class SearchRecord:
         """(relevant, shown) for each page."""
         return self._db.rows(
             """SELECT count(verdict), count(*) FROM shown JOIN items ON number = item
-               LEFT JOIN marks ON marks.search = shown.search AND marks.key = items.key AND verdict = 'relevant'
+               LEFT JOIN marks ON (marks.search, marks.key, verdict) = (shown.search, items.key, 'relevant')
                WHERE shown.search = ? GROUP BY page ORDER BY page""",
             self.id,
         )
@@ -176,25 +185,35 @@ class SearchRecord:
     def undo(self) -> int | None:
         """Take back the last marking or page. Returns the page to look at, or None if there was neither."""
         with self._db.transaction():
-            rows = self._db.rows(
-                """SELECT id, kind, detail FROM events WHERE search = ? AND NOT undone
-                   AND (kind = 'mark' OR kind = 'page' AND json_extract(detail, '$.page') > 1)
-                   ORDER BY id DESC LIMIT 1""",
-                self.id,
+            step = self._last_step()
+            # Without its first page, a search would have nothing to show.
+            return None if step is None or step.detail.get("page") == 1 else self._revert(step)
+
+    def retract_page(self) -> None:
+        with self._db.transaction():
+            if (step := self._last_step()) and step.kind == "page":
+                self._revert(step)
+
+    def _last_step(self) -> Step | None:
+        sql = """SELECT id, kind, detail FROM events WHERE search = ? AND NOT undone
+                 AND kind IN ('mark', 'page') ORDER BY id DESC LIMIT 1"""
+        return next(
+            (Step(event, kind, json.loads(text)) for event, kind, text in self._db.rows(sql, self.id)), None
+        )
+
+    def _revert(self, step: Step) -> int:
+        self._db.run("UPDATE events SET undone = 1 WHERE id = ?", step.event)
+        self._log("undo", {"of": step.kind})
+        if step.kind == "page":
+            self._db.run("DELETE FROM shown WHERE search = ? AND page = ?", self.id, step.detail["page"])
+            return self.page_count()
+        changes = step.detail["changes"]
+        for change in reversed(changes):
+            self._set_mark(
+                self._db.value("SELECT key FROM items WHERE number = ?", change["item"]), change["before"]
             )
-            if not rows:
-                return None
-            event, kind, detail = rows[0][0], rows[0][1], json.loads(rows[0][2])
-            self._db.run("UPDATE events SET undone = 1 WHERE id = ?", event)
-            self._log("undo", {"of": kind})
-            if kind == "page":
-                self._db.run("DELETE FROM shown WHERE search = ? AND page = ?", self.id, detail["page"])
-                return self.page_count()
-            for change in reversed(detail["changes"]):
-                key = self._db.value("SELECT key FROM items WHERE number = ?", change["item"])
-                self._set_mark(key, change["before"])
-            sql = "SELECT page FROM shown WHERE search = ? AND item = ?"
-            return int(self._db.value(sql, self.id, detail["changes"][0]["item"]) or self.page_count())
+        sql = "SELECT page FROM shown WHERE search = ? AND item = ?"
+        return int(self._db.value(sql, self.id, changes[0]["item"]) or self.page_count())
 
     def events(self) -> list[dict[str, Any]]:
         """The log, with items under the ids that they have now."""

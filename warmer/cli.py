@@ -4,7 +4,6 @@ import itertools
 import json
 import os
 import sys
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ import typer
 import warmer
 from warmer import Collection, Hit, NotFoundError, WarmerError
 from warmer.options import GRAPHS, METHODS
-from warmer.terminal import counted, printable, progress_bar, say
+from warmer.terminal import counted, printable, progress_bar, report_indexed, say
 
 cli = typer.Typer(
     help="Find pictures by saying warmer and colder.\n\n"
@@ -60,14 +59,9 @@ def index(folder: Folder, model: Models = None) -> None:
 
 
 def _index(folder: str, models: list[str] | None) -> Collection:
-    started = time.monotonic()
     with progress_bar() as report:
         collection = warmer.index(folder, models, progress=report)
-    skipped = collection.skipped()
-    for path, problem in skipped.items():
-        say(f"Skipped {path}: {problem}")
-    left_out = f", {counted(len(skipped), 'file')} skipped" if skipped else ""
-    say(f"{counted(len(collection), 'item')} ready to search{left_out} ({time.monotonic() - started:.1f} s).")
+    report_indexed(collection)
     return collection
 
 

@@ -125,6 +125,10 @@ class Search:
         """Take back the last `mark` or page. Returns the page that it was on, or None if nothing is left."""
         return self._record.undo()
 
+    def retract_page(self) -> None:
+        """Take back the last page if nothing was marked after it, so that its items can be shown again."""
+        self._record.retract_page()
+
     @property
     def page_count(self) -> int:
         return self._record.page_count()

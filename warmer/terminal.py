@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from warmer import Progress
+from warmer import Collection, Progress
 
 LOG_EVERY = 10  # seconds between lines when stderr is no terminal
 
@@ -25,6 +25,14 @@ def say(message: str) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def report_indexed(collection: Collection) -> None:
+    skipped = collection.skipped()
+    for path, problem in skipped.items():
+        say(f"Skipped {path}: {problem}")
+    left_out = f", {counted(len(skipped), 'file')} skipped" if skipped else ""
+    say(f"{counted(len(collection), 'item')} ready to search{left_out}.")
 
 
 def amount(progress: Progress) -> str:

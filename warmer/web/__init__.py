@@ -1,0 +1,1 @@
+"""The app: one process that serves the pages, the JSON API and the pictures."""

@@ -1,0 +1,131 @@
+"""The collections that the server has open, and their indexing in the background."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from warmer import Collection, Progress, Search, WarmerError, demo, opening
+
+OPEN_SEARCHES = 32
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class Indexing:
+    """One run of `Collection.update` in a thread."""
+
+    def __init__(self, collection: Collection, models: Sequence[str]) -> None:
+        self.progress = Progress("Looking for pictures")
+        self.error: str | None = None
+        self.is_running = True
+        self._recent: deque[tuple[float, int]] = deque(maxlen=240)
+        self.is_stopped = False
+        self._thread = threading.Thread(target=self._run, args=(collection, models), daemon=True)
+        self._thread.start()
+
+    def _run(self, collection: Collection, models: Sequence[str]) -> None:
+        try:
+            collection.update(models, progress=self._report)
+        except _StoppedError:
+            return
+        except WarmerError as error:
+            self.error = str(error)
+        except Exception as error:
+            logging.exception("Indexing failed")
+            self.error = f"Indexing failed: {error!r}"
+        finally:
+            self.is_running = False
+        with suppress(WarmerError):  # a search that needs the model will report it
+            collection.warm_up()
+
+    def _report(self, progress: Progress) -> None:
+        if self.is_stopped:
+            raise _StoppedError
+        if (progress.stage, progress.total) != (self.progress.stage, self.progress.total):
+            self._recent.clear()
+        if progress.done:  # the wait for the first result is the model's start, and says nothing of the pace
+            self._recent.append((time.monotonic(), progress.done))
+        self.progress = progress
+
+    def seconds_left(self) -> float | None:
+        recent = self._recent.copy()
+        if len(recent) < 3 or recent[0][1] == recent[-1][1]:
+            return None
+        (began, first), (now, done) = recent[0], recent[-1]
+        return (self.progress.total - done) * (now - began) / (done - first)
+
+    def stop(self) -> None:
+        self.is_stopped = True
+        self._thread.join(timeout=3)
+
+
+class Entry:
+    def __init__(self, key: str, collection: Collection) -> None:
+        self.key, self.collection = key, collection
+        self.indexing: Indexing | None = None
+        # Kept open, a search need not prepare its query again each round.
+        self._resume = lru_cache(OPEN_SEARCHES)(collection.resume)
+
+    def search(self, search_id: int) -> Search:
+        self.collection.resume(search_id)  # fails if it has been deleted since it was opened
+        return self._resume(search_id)
+
+    @property
+    def name(self) -> str:
+        place = self.collection.folder or self.collection.store_path
+        return place.name or str(place)
+
+    @property
+    def is_indexing(self) -> bool:
+        return self.indexing is not None and self.indexing.is_running
+
+    def index(self, models: Sequence[str] = ()) -> None:
+        if self.collection.folder and not self.is_indexing:
+            self.indexing = Indexing(self.collection, models)
+
+
+class Library:
+    def __init__(self) -> None:
+        self._entries: dict[str, Entry] = {}
+        self._lock = threading.Lock()
+
+    def add(self, collection: Collection, models: Sequence[str] = ()) -> Entry:
+        """Take charge of a collection, and index what is new in it."""
+        key = collection.store_path.name
+        with self._lock:
+            entry = self._entries.setdefault(key, Entry(key, collection))
+            entry.index(models)
+        if entry.collection is not collection:
+            collection.close()
+        return entry
+
+    def open_folder(self, folder: str) -> Entry:
+        return self.add(opening.prepare(folder))
+
+    def open_demo(self) -> Entry:
+        return self.add(opening.prepare(demo.write_pictures()), [demo.MODEL])
+
+    def get(self, key: str) -> Entry:
+        """An open collection, or one from an earlier run, whose indexing resumes if it was cut short."""
+        with self._lock:
+            if key not in self._entries:
+                entry = self._entries[key] = Entry(key, opening.open_recent(key))
+                if entry.collection.is_unfinished and entry.collection.models:
+                    entry.index()
+            return self._entries[key]
+
+    def keys(self) -> list[str]:
+        return list(dict.fromkeys([*self._entries, *opening.recent_folders()]))
+
+    def close(self) -> None:
+        while self._entries:
+            _, entry = self._entries.popitem()
+            if entry.indexing:
+                entry.indexing.stop()
+            entry.collection.close()

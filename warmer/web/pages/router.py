@@ -1,0 +1,32 @@
+"""The function that Streamlit runs: it picks the page from the address."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from warmer import WarmerError
+from warmer.web.library import Library
+from warmer.web.pages import search_page, start_page
+from warmer.web.pages.places import go_to
+from warmer.web.pages.text import literal
+
+STATIC = Path(__file__).parents[1] / "static"
+
+
+def show(library: Library) -> None:
+    st.set_page_config(
+        page_title="Warmer",
+        page_icon=(STATIC / "icon.svg").read_text(encoding="utf-8"),
+        layout="wide",
+        initial_sidebar_state=260,
+        menu_items={"About": "**Warmer** finds pictures by being told warmer and colder."},
+    )
+    st.html(STATIC / "page.css")
+    try:
+        if key := st.query_params.get("collection"):
+            search_page.show(library.get(key))
+        else:
+            start_page.show(library)
+    except WarmerError as error:
+        st.error(literal(error), icon=":material/error:")
+        st.button("Go to the start page", on_click=go_to)

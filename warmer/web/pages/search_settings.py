@@ -1,0 +1,118 @@
+"""The menus beside the query: filters and method, and renaming or deleting the search."""
+
+from datetime import date
+from typing import Any
+
+import streamlit as st
+
+from warmer import Search, WarmerError
+from warmer.options import GRAPHS, METHODS, Options
+from warmer.searching import MAX_NAME
+from warmer.terminal import printable
+from warmer.web.library import Entry
+from warmer.web.pages.places import go_to
+from warmer.web.pages.text import literal
+
+PAGE_SIZES = (12, 24, 48, 96)
+MEDIA = {None: "Pictures and video", "picture": "Pictures only", "video": "Video only"}
+EARLIEST = date(1826, 1, 1)
+
+
+def show(entry: Entry, search: Search) -> None:
+    options, usual = search.options, Options()
+    changed = sum((getattr(options, name) or None) != (value or None) for name, value in vars(usual).items())
+    with st.popover(
+        f"Options · {changed}" if changed else "Options",
+        icon=":material/tune:",
+        key=_key(search, "options"),
+        on_change="rerun",
+    ) as menu:
+        if menu.open:
+            _options(entry, search)
+    with st.popover("Manage", icon=":material/edit:", key=_key(search, "manage"), on_change="rerun") as menu:
+        if menu.open:
+            _manage(entry, search)
+
+
+def page_size() -> int:
+    return int(st.session_state.get("page_size", 24))
+
+
+def _key(search: Search, name: str) -> str:
+    """A fresh key after each change closes the menus, and shows the stored values again."""
+    return f"{name}-{search.id}-{st.session_state.get('edits', 0)}"
+
+
+def _done() -> None:
+    st.session_state["edits"] = st.session_state.get("edits", 0) + 1
+    st.rerun()
+
+
+def _options(entry: Entry, search: Search) -> None:
+    options = search.options
+    chosen: dict[str, Any] = {}
+    with st.form(_key(search, "options-form"), border=False, width=460):
+        if entry.collection.reads_text:
+            typed = st.text_input("Words to avoid", ", ".join(options.avoid), placeholder="people, night")
+            chosen["avoid"] = typed.split(",")
+        if entry.collection.folder:
+            chosen |= _filters(entry, options)
+        left, right = st.columns(2)
+        chosen["method"] = left.selectbox(
+            "Method",
+            list(METHODS),
+            list(METHODS).index(options.method),
+            format_func=lambda name: METHODS[name].title,
+            help="\n\n".join(f"**{method.title}**: {method.summary}" for method in METHODS.values()),
+        )
+        chosen["graph"] = right.selectbox("Graph", list(GRAPHS), list(GRAPHS).index(options.graph))
+        size = st.radio("Results a page", PAGE_SIZES, PAGE_SIZES.index(page_size()), horizontal=True)
+        if st.form_submit_button("Apply", type="primary"):
+            try:
+                search.adjust(**chosen)
+            except WarmerError as error:
+                st.error(literal(error))
+            else:
+                if search.options != options or size != page_size():
+                    search.retract_page()  # the grid fetches a page under the new settings
+                st.session_state["page_size"] = size
+                _done()
+
+
+def _filters(entry: Entry, options: Options) -> dict[str, Any]:
+    left, right = st.columns(2)
+    folders = {
+        printable(name): name for name in filter(None, [options.folder, *entry.collection.subfolders()])
+    }
+    folder = left.selectbox(
+        "Subfolder", folders, 0 if options.folder else None, placeholder="All", accept_new_options=True
+    )
+    media = right.selectbox(
+        "Media", list(MEDIA), list(MEDIA).index(options.media), format_func=MEDIA.__getitem__
+    )
+    days = {
+        name: column.date_input(label, stored, EARLIEST, date.max, format="YYYY-MM-DD")
+        for name, column, label, stored in (
+            ("since", left, "Taken from", options.since),
+            ("until", right, "Taken until", options.until),
+        )
+    }
+    return {"folder": folders.get(folder or "", folder), "media": media, **days}
+
+
+def _manage(entry: Entry, search: Search) -> None:
+    with st.form(_key(search, "name"), border=False, width=300):
+        name = st.text_input("Name of this search", printable(search.name), max_chars=MAX_NAME)
+        if st.form_submit_button("Rename"):
+            try:
+                search.rename(name)
+            except WarmerError as error:
+                st.error(literal(error))
+            else:
+                _done()
+    with st.expander("Delete this search", icon=":material/delete:"):
+        st.caption("Its marks are deleted for good. Your pictures are not touched.")
+        if st.button("Delete for good", type="primary"):
+            search.delete()
+            go_to(entry)
+            _done()

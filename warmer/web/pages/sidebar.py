@@ -1,0 +1,88 @@
+"""The sidebar: the collection, how its indexing stands, and its searches."""
+
+import streamlit as st
+
+from warmer.terminal import amount, counted, printable
+from warmer.web.library import Entry
+from warmer.web.pages.places import go_to
+from warmer.web.pages.text import literal, time_left
+
+LISTED = 30
+
+
+def show(entry: Entry, current: int | None) -> None:
+    with st.sidebar:
+        st.html('<a class="brand" href="/">Warmer</a>')
+        st.markdown(f"**{literal(entry.name)}**")
+        st.fragment(_status, run_every=1 if entry.is_indexing else None)(entry, phase(entry))
+        st.button("New search", icon=":material/add:", width="stretch", on_click=go_to, args=(entry,))
+        _searches(entry, current)
+        with st.container(key="folder-actions", gap=None):
+            if entry.collection.folder:
+                st.button(
+                    "Look for new pictures", icon=":material/sync:", type="tertiary", on_click=entry.index
+                )
+            st.button("Open another folder", icon=":material/folder_open:", type="tertiary", on_click=go_to)
+
+
+def phase(entry: Entry) -> str:
+    """Indexing starts "empty", is "growing" once a page can be shown, and ends "ready" or "failed"."""
+    size = len(entry.collection)
+    if not entry.is_indexing:
+        return "ready" if size else "failed"
+    return "growing" if size >= 24 else "empty"
+
+
+def show_progress(entry: Entry) -> None:
+    if entry.indexing is None:
+        return
+    progress, seconds = entry.indexing.progress, entry.indexing.seconds_left()
+    notes = [amount(progress), time_left(seconds) if seconds is not None else ""]
+    st.progress(min(1.0, progress.done / (progress.total or 1)), literal(progress.stage))
+    st.caption(" · ".join(filter(None, notes)))
+
+
+def _status(entry: Entry, drawn_phase: str) -> None:
+    if phase(entry) != drawn_phase:
+        st.rerun()
+    st.caption(f"{counted(len(entry.collection), 'item')} ready to search")
+    if entry.is_indexing:
+        show_progress(entry)
+    elif entry.indexing and entry.indexing.error and drawn_phase == "ready":
+        st.warning(literal(entry.indexing.error))
+    if not entry.is_indexing and (skipped := entry.collection.skipped()):
+        label = f"{counted(len(skipped), 'file')} skipped"
+        if st.button(label, icon=":material/warning:", type="tertiary"):
+            _skipped(skipped)
+
+
+@st.dialog("Skipped files", width="large")
+def _skipped(skipped: dict[str, str]) -> None:
+    st.caption("These files were left as they are. Warmer tries each again when it changes.")
+    with st.container(height=420 if len(skipped) > 14 else "content", border=False):
+        st.text("\n".join(f"{printable(path)}: {problem}" for path, problem in skipped.items()))
+
+
+def _searches(entry: Entry, current: int | None) -> None:
+    searches = [summary for summary in entry.collection.searches() if not summary.is_blank]
+    st.caption("Searches" if searches else "Your searches will be listed here.")
+    if len(searches) > LISTED:
+        wanted = st.text_input("Find a search", placeholder="Find a search", label_visibility="collapsed")
+        searches = [summary for summary in searches if wanted.casefold() in summary.name.casefold()]
+    limit = st.session_state.get("listed", LISTED)
+    with st.container(key="searches", gap=None):
+        for summary in searches[:limit]:
+            # The open search's count changes with each click, and is in the tray.
+            found = f" &nbsp;:gray[{summary.found}]" if summary.found and summary.id != current else ""
+            st.button(
+                literal(summary.name if len(summary.name) < 60 else summary.name[:58] + "…") + found,
+                key=f"search-{summary.id}",
+                type="secondary" if summary.id == current else "tertiary",
+                width="stretch",
+                on_click=go_to,
+                args=(entry, summary.id),
+            )
+    if len(searches) > limit:
+        st.button(
+            "Show more", type="tertiary", on_click=st.session_state.update, kwargs={"listed": limit + LISTED}
+        )

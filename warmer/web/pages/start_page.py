@@ -1,0 +1,78 @@
+"""The start page: open a folder, reopen a recent one, or try the demo."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from warmer import WarmerError, demo, opening
+from warmer.web.library import Entry, Library
+from warmer.web.pages.places import go_to
+from warmer.web.pages.text import literal
+
+RECENT = 8
+
+
+def show(library: Library) -> None:
+    with st.container(key="start"):
+        st.html('<h1 class="brand">Warmer</h1>')
+        st.markdown(
+            "Describe a picture or pick an example, then click what is right. "
+            "Each page is better than the last. Your pictures stay on this computer, and are never changed."
+        )
+        with st.form("folder", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+            typed = st.text_input("Folder of pictures and videos", placeholder=f"~{os.sep}Pictures")
+            is_submitted = st.form_submit_button("Open folder", type="primary")
+        if is_submitted:
+            _open_typed(library, typed)
+        _recent(library)
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                "**No pictures at hand?** Search 1,797 handwritten digits. It needs no download.",
+                width="stretch",
+            )
+            wants_demo = st.button("Try the demo", icon=":material/play_arrow:")
+        if wants_demo:
+            _open(library.open_demo, "Preparing the demo")
+
+
+def _open_typed(library: Library, typed: str) -> None:
+    # File managers put quotes around a path that is copied.
+    if folder := typed if os.path.isdir(typed) else typed.strip().strip("\"'"):  # noqa: PTH112 (never raises)
+        _open(partial(library.open_folder, folder), "Opening the folder")
+    else:
+        st.info("Type or paste the path of a folder first.", icon=":material/info:")
+
+
+def _open(action: Callable[[], Entry], waiting: str) -> None:
+    try:
+        with st.spinner(waiting):
+            go_to(action())
+    except WarmerError as error:
+        st.error(literal(error), icon=":material/error:")
+    else:
+        st.rerun()
+
+
+def _recent(library: Library) -> None:
+    recent = [(key, folder) for key, folder in opening.recent_folders().items() if folder != demo.folder()]
+    if recent:
+        st.caption("Recent")
+    with st.container(key="recent", gap=None):
+        for key, folder in recent[:RECENT]:
+            is_here = os.path.isdir(folder)  # noqa: PTH112 (never raises)
+            where = literal(folder.parent) if is_here else "not connected"
+            label = f"**{literal(folder.name or folder)}** &ensp; :gray[{where}]"
+            icon = ":material/folder:" if is_here else ":material/folder_off:"
+            if st.button(label, key=f"recent-{key}", icon=icon, type="tertiary", width="stretch"):
+                _open(partial(_reopen, library, key, folder), "Opening the folder")
+
+
+def _reopen(library: Library, key: str, folder: Path) -> Entry:
+    """A folder that is out of reach can still be searched, by its thumbnails."""
+    try:
+        return library.open_folder(str(folder))
+    except WarmerError:
+        return library.add(opening.open_recent(key))

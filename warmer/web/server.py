@@ -1,0 +1,74 @@
+"""Run the app for the `warmer` command."""
+
+import errno
+import socket
+import threading
+import time
+import webbrowser
+from collections.abc import Sequence
+
+import streamlit as st
+import uvicorn
+
+from warmer import WarmerError, opening
+from warmer.terminal import progress_bar, report_indexed, say
+from warmer.web.application import access_for, app_parts, link
+from warmer.web.library import Entry, Library
+
+USUAL_PORTS = range(8501, 8521)
+
+
+def serve(folder: str | None, models: Sequence[str], host: str, port: int | None, browser: bool) -> None:
+    """Whatever can fail is tried before the server starts, so that it fails in one line."""
+    if models and not folder:
+        raise WarmerError("--model needs a folder to index.")
+    access, library = access_for(host), Library()
+    with _listen(host, USUAL_PORTS if port is None else [port]) as listener:
+        entry = _open(library, folder, models) if folder else None
+        app = st.App(**app_parts(library, access))
+        url = link(access, listener.getsockname()[1], collection=entry.key if entry else None)
+        say(f"Warmer is at {url} (Ctrl-C stops it)")
+        if entry:
+            threading.Thread(target=_follow, args=(entry,), daemon=True).start()
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        # Forwarding headers are ignored: they would let a request choose the address that the guard sees.
+        settings = uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2)
+        uvicorn.Server(settings).run([listener])
+
+
+def _listen(host: str, ports: Sequence[int]) -> socket.socket:
+    for port in ports:
+        try:
+            listener = socket.create_server(
+                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            )
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise WarmerError(f"Cannot serve on {host}, port {port}: {error.strerror}.") from error
+        else:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
+            return listener
+    raise WarmerError(f"Port {ports[0]} is taken: choose another with --port.")
+
+
+def _open(library: Library, folder: str, models: Sequence[str]) -> Entry:
+    collection = opening.prepare(folder)
+    with progress_bar() as report:
+        for name in models or ([] if collection.models else [opening.DEFAULT_MODEL]):
+            opening.fetch_model(name, report)
+    return library.add(collection, models)
+
+
+def _follow(entry: Entry) -> None:
+    """Show the first indexing in the terminal too."""
+    if (indexing := entry.indexing) is None:
+        return
+    with progress_bar() as report:
+        while indexing.is_running:
+            report(indexing.progress)
+            time.sleep(0.2)
+    if indexing.error:
+        say(f"warmer: {indexing.error}")
+    elif not indexing.is_stopped:
+        report_indexed(entry.collection)
