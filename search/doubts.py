@@ -4,14 +4,14 @@ import numpy as np
 
 from graph_ssl import ldst
 from graph_ssl.arrays import Array
-from search.inputs import no_items
+from search.inputs import among, no_items
 from search.neighbourhood import Neighbourhood
 from search.round import Round
 from search.space import Batch
 
 ALPHA = 0.9
-DOUBT = 0.4
-SUSPECTS = 5
+MOST_SUSPECTS = 40
+LIKELY = 0.5
 
 
 def doubtful_marks(state: Round, candidates: Batch) -> Array:
@@ -20,15 +20,10 @@ def doubtful_marks(state: Round, candidates: Batch) -> Array:
     LDST removes a mark in every round, even if all are right, so it needs the second opinion.
     """
     doubts = state.model.doubts
-    if not (doubts > DOUBT).any():
+    doubted = state.lessons.batch.items[np.argsort(-doubts)[: np.count_nonzero(doubts > LIKELY)]]
+    if not len(doubted):
         return no_items()
     around = Neighbourhood(state, candidates, most_lessons=len(doubts))
-    labels = around.labels()
-    if not labels.any(axis=0).all():
-        return no_items()
-    removed = ldst(around.graph, labels, alpha=ALPHA, rounds=1 + len(doubts) // SUSPECTS).removed
-    suspects = np.flatnonzero(
-        np.isin(state.lessons.batch.items, around.nodes.items[removed.reshape(-1, 2)[:, 0].astype(int)])
-        & (doubts > DOUBT)
-    )
-    return state.lessons.batch.items[suspects[np.argsort(-doubts[suspects])]]
+    rounds = min(1 + len(doubts) // 3, MOST_SUSPECTS)
+    removed = ldst(around.graph, around.labels(), alpha=ALPHA, rounds=rounds).removed
+    return doubted[among(doubted, around.nodes.items[[node for node, _ in removed]])]

@@ -12,6 +12,12 @@ def no_items() -> Array:
     return np.empty(0, np.int64)
 
 
+def among(items: Array, others: Array) -> Array:
+    """np.isin, several times faster on a few hundred numbers that are spread over a million."""
+    known = np.append(np.sort(others), np.iinfo(np.int64).max)
+    return known[known.searchsorted(items)] == items
+
+
 @dataclass(frozen=True, eq=False)
 class Query:
     """Four (k, d) arrays of unit rows in the encoder's own space. Any of them may have no rows."""

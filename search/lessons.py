@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from graph_ssl.arrays import Array
-from search.inputs import Evidence, no_items
+from search.inputs import Evidence, among, no_items
 from search.space import Batch, Space
 
 MOST_MARKS = 600  # fitting the model takes time as the cube of this
 MOST_PASSED = 100
+TRAIL = 0
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,13 @@ class Lessons:
 
 def _passed_over(evidence: Evidence) -> Array:
     """Unmarked items that came before a mark. The user may not have looked at later ones yet."""
-    marked = np.isin(evidence.shown, evidence.marked)
-    return evidence.shown[: np.flatnonzero(marked).max(initial=0)][
-        ~marked[: np.flatnonzero(marked).max(initial=0)]
-    ]
+    marked = among(evidence.shown, evidence.marked)
+    end = len(marked) if TRAIL else np.flatnonzero(marked).max(initial=0)
+    return evidence.shown[:end][~marked[:end]]
 
 
 def _in_order_shown(items: Array, shown: Array) -> Array:
-    return np.concatenate([shown[np.isin(shown, items)], np.setdiff1d(items, shown)])
+    return np.concatenate([shown[among(shown, items)], np.sort(items[~among(items, shown)])])
 
 
 def _thin(items: Array, most: int) -> Array:

@@ -11,9 +11,8 @@ SHARPNESS = 1.5
 OFFSET = 0.1  # the prior variance of a constant that is added to all scores
 MARK_NOISE = 0.3
 PASSED_NOISE = 3.0
-SLIP_RATE = 0.05
-DECISIVENESS = 8.0  # turns a score's distance from a half into log odds
-ROUNDS = 2
+SLIP_ODDS = 0.05  # of a mark being a slip, before the other marks are heard
+DECISIVENESS = 8.0  # log odds per point of score
 
 
 def kernel(points: Array, others: Array) -> Array:
@@ -21,20 +20,22 @@ def kernel(points: Array, others: Array) -> Array:
 
 
 class Model:
-    """Scores are near 1 for relevant items and near 0 for irrelevant ones."""
+    """Scores are near 1 for relevant items and near 0 for irrelevant ones.
+
+    A mark that the others contradict may be a slip, so it counts only as far as it is believed.
+    """
 
     def __init__(self, lessons: Lessons) -> None:
-        self._points = lessons.batch.points
+        self._points, prior = lessons.batch.points, lessons.batch.prior
         noise = np.where(lessons.passed, PASSED_NOISE, MARK_NOISE)
         self._fit = KernelRidge(kernel(self._points, self._points), noise)
-        # A mark that the other marks contradict may be a slip, so it counts only as far as it is believed.
-        sides, self.targets = 2 * lessons.targets - 1, lessons.targets
-        for _ in range(ROUNDS):
-            self.held_out = self.targets - self._fit.held_out_errors(self.targets - lessons.batch.prior)
-            odds = SLIP_RATE * np.exp((DECISIVENESS * sides * (0.5 - self.held_out)).clip(max=20))
-            self.doubts = lessons.marked * odds / (1 + odds)
-            self.targets = lessons.targets - sides * self.doubts
-        self.weights = self._fit.weights(self.targets - lessons.batch.prior)
+        self.targets = lessons.targets
+        for _ in range(2):  # the second time, slips no longer cast doubt on their neighbours
+            self.held_out = self.targets - self._fit.held_out_errors(self.targets - prior)
+            self.doubts = _slip_chances(lessons, self.held_out)
+            self.targets = np.abs(lessons.targets - self.doubts)
+        self.weights = self._fit.weights(self.targets - prior)
+        self.background = OFFSET * float(self.weights.sum())  # the score of an item unlike all lessons
 
     def __call__(self, batch: Batch) -> Array:
         return batch.prior + kernel(batch.points, self._points) @ self.weights
@@ -46,3 +47,12 @@ class Model:
     def covariance(self, points: Array) -> Array:
         """How unsure the model is about these points, and how far a mark on one would settle the others."""
         return kernel(points, points) - self._fit.explained(kernel(points, self._points))
+
+
+def _slip_chances(lessons: Lessons, held_out: Array) -> Array:
+    # While relevant items are few or scattered they all look unlikely, and the bar must come down:
+    # the one hit in three pages is the most precious mark of all.
+    bar = min(0.5, held_out[lessons.positive].mean() - 0.2) if lessons.positive.any() else 0.5
+    against = np.where(lessons.targets == 1, bar - held_out, held_out - bar)
+    odds = SLIP_ODDS * np.exp(np.minimum(DECISIVENESS * against, 20))
+    return lessons.marked * odds / (1 + odds)

@@ -12,10 +12,11 @@ from search.doubts import doubtful_marks
 from search.exploring import choose_page
 from search.inputs import Evidence, View, no_items
 from search.layout import Map, layout
-from search.methods import METHODS
+from search.methods import METHODS, Method
 from search.round import GRAPHS, Round
 from search.space import Batch, Space
 
+DEFAULT = "lgc"
 SPARE = 400  # candidates retrieved beyond the number asked for
 PAGE_DEPTH = 200  # candidates in the graph of a page
 RANKING_DEPTH = 1200
@@ -25,7 +26,7 @@ class Ranker:
     """Ranks for one search. Every answer depends only on the arguments here and on the evidence."""
 
     def __init__(
-        self, views: Sequence[View], method: str = "lgc", graph: str = "b-matching", seed: int = 0
+        self, views: Sequence[View], method: str = DEFAULT, graph: str = "b-matching", seed: int = 0
     ) -> None:
         check_choice(method, "method", tuple(METHODS))
         check_choice(graph, "graph", tuple(GRAPHS))
@@ -34,10 +35,10 @@ class Ranker:
 
     def page(self, evidence: Evidence, count: int) -> tuple[Array, Array]:
         """The items to show next and their scores, best first. Some may be there to be learnt from."""
-        state = self._round(evidence, PAGE_DEPTH, moved_on=True)
+        state = self._round(evidence, PAGE_DEPTH)
         if not state.has_aim:
             return browse(state, count, self._seed)
-        candidates, scores = self._ranked(state, count)
+        candidates, scores = _ranked(state, count, self._method)
         chosen = choose_page(state, candidates, scores, count) if self._method.explores else slice(count)
         return candidates.items[chosen], scores[chosen]
 
@@ -46,7 +47,7 @@ class Ranker:
         state = self._round(evidence, RANKING_DEPTH)
         if not state.has_aim:
             return browse(state, count, self._seed)
-        candidates, scores = self._ranked(state, max(count, RANKING_DEPTH - SPARE))
+        candidates, scores = _ranked(state, max(count, RANKING_DEPTH - SPARE), self._method)
         return candidates.items[:count], scores[:count]
 
     def explain(self, evidence: Evidence, item: int) -> tuple[Array, Array]:
@@ -72,18 +73,21 @@ class Ranker:
 
     def doubtful(self, evidence: Evidence) -> Array:
         """The marks that look mistaken, most doubtful first."""
-        state = self._round(evidence)
-        return doubtful_marks(state, self._candidates(state, 0)) if state.has_aim else no_items()
+        state = self._round(evidence, RANKING_DEPTH)
+        return doubtful_marks(state, _candidates(state, 0, METHODS[DEFAULT])) if state.has_aim else no_items()
 
     def rest(self, evidence: Evidence) -> tuple[Array, Array]:
-        """All unmarked items, shown or not, that are likely to be relevant, and their scores."""
+        """All unmarked items, shown or not, that are likely to be relevant, and their scores.
+
+        Only the default method's scores mean the same in every search, so it is used whatever the method.
+        """
         state = self._round(evidence, RANKING_DEPTH)
         if not (state.lessons.positive & state.lessons.marked).any():
             return no_items(), np.empty(0)
         state.evidence = replace(evidence, shown=no_items())
         count = RANKING_DEPTH
         while True:
-            candidates, scores = self._ranked(state, count)
+            candidates, scores = _ranked(state, count, METHODS[DEFAULT])
             found = np.count_nonzero(scores > cutoff(state, scores))
             if found < count:
                 return candidates.items[:found], scores[:found]
@@ -93,16 +97,18 @@ class Ranker:
         """Each view's share in the similarity of two items."""
         return self._round(evidence).weights.tolist()
 
-    def _round(self, evidence: Evidence, depth: int = PAGE_DEPTH, moved_on: bool = False) -> Round:
+    def _round(self, evidence: Evidence, depth: int = PAGE_DEPTH) -> Round:
         if self._space is None or not self._space.is_current(evidence.allowed):
             self._space = Space(self._views, evidence.allowed)
         return Round(self._space, evidence, self._graph, depth)
 
-    def _candidates(self, state: Round, count: int) -> Batch:
-        return state.batch(state.space.nearest(self._method.points(state), count + SPARE, state.evidence))
 
-    def _ranked(self, state: Round, count: int) -> tuple[Batch, Array]:
-        candidates = self._candidates(state, count)
-        scores = self._method.score(state, candidates) if len(candidates) else np.empty(0)
-        order = np.argsort(-scores, kind="stable")
-        return candidates[order], scores[order]
+def _candidates(state: Round, count: int, method: Method) -> Batch:
+    return state.batch(state.space.nearest(method.points(state), count + SPARE, state.evidence))
+
+
+def _ranked(state: Round, count: int, method: Method) -> tuple[Batch, Array]:
+    candidates = _candidates(state, count, method)
+    scores = method.score(state, candidates) if len(candidates) else np.empty(0)
+    order = np.argsort(-scores, kind="stable")
+    return candidates[order], scores[order]

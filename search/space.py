@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from graph_ssl.arrays import Array
 from index.projection import unit
-from search.inputs import Evidence, View, no_items
+from search.inputs import Evidence, View, among, no_items
 from search.words import Words
 
 TRUST = 0.6  # the prior of the words' best matches, where 1 is certainly relevant
@@ -49,7 +51,11 @@ class Space:
         self.main = views[0].neighbours
         self._views, self._allowed, self._sizes = views, allowed, [len(view.neighbours) for view in views]
         ends = np.cumsum([0] + [view.neighbours.projection.size for view in views])
-        self.columns = [slice(start, end) for start, end in zip(ends[:-1], ends[1:], strict=True)]
+        self.columns = [slice(start, end) for start, end in pairwise(ends)]
+        self._examples = (
+            self._project([view.query.like for view in views]),
+            self._project([view.query.unlike for view in views]),
+        )
         # Words are scored by the first encoder that can read them.
         reader = next((i for i, view in enumerate(views) if len(view.query.text) + len(view.query.avoid)), 0)
         neighbours, query = views[reader].neighbours, views[reader].query
@@ -64,15 +70,24 @@ class Space:
     def is_current(self, allowed: Array | None) -> bool:
         return allowed is self._allowed and self._sizes == [len(view.neighbours) for view in self._views]
 
+    @cached_property
+    def agreement(self) -> Array:
+        """How well each view's similarities correlate with the main view's: its weight before any mark."""
+        items = np.random.default_rng(0).choice(self.main.items, min(300, len(self.main)), replace=False)
+        similarities = [view.neighbours.points(items) for view in self._views]
+        pairs = np.triu_indices(len(items), 1)
+        similarities = unit(np.array([(points @ points.T)[pairs] for points in similarities]))
+        return np.maximum(similarities @ similarities[0], 0.02)
+
     def batch(self, items: Array, weights: Array) -> Batch:
         return self._join(items, [view.neighbours.points(items) for view in self._views], weights)
 
     def examples(self, weights: Array) -> tuple[Batch, Batch]:
         """The query's pictures: liked, then unliked."""
-        return (
-            self._pictures([view.query.like for view in self._views], weights),
-            self._pictures([view.query.unlike for view in self._views], weights),
+        liked, unliked = (
+            self._join(np.full(len(parts[0]), EXAMPLE), parts, weights) for parts in self._examples
         )
+        return liked, unliked
 
     def nearest(self, points: Array, count: int, evidence: Evidence) -> Array:
         """The unspent items among the `count` nearest to any of the points, or best for the words."""
@@ -82,19 +97,17 @@ class Space:
             for view, columns in zip(self._views, self.columns, strict=True)
         ]
         best = self.text.best[:WORDS_KEPT] if self.text else no_items()
-        items = np.unique(np.concatenate([*found, best[~np.isin(best, spent)]]))
-        return items[self.main.holds(items)]
+        items = np.sort(np.concatenate([*found, best[~among(best, spent)]]))
+        return items[(np.diff(items, prepend=-1) > 0) & self.main.holds(items)]
 
-    def _pictures(self, vectors: list[Array], weights: Array) -> Batch:
-        count = max(map(len, vectors))
-        parts = []
-        for view, rows in zip(self._views, vectors, strict=True):
-            # An encoder that lacks some of the pictures cannot say which, so it sees none.
-            projection = view.neighbours.projection
-            parts.append(
-                projection.points(rows) if len(rows) == count else np.zeros((count, projection.size))
-            )
-        return self._join(np.full(count, EXAMPLE), parts, weights)
+    def _project(self, pictures: list[Array]) -> list[Array]:
+        """Each view's points of the same pictures. A view that lacks some cannot say which, so sees none."""
+        count = max(map(len, pictures))
+        projections = [view.neighbours.projection for view in self._views]
+        return [
+            projection.points(rows) if len(rows) == count else np.zeros((count, projection.size))
+            for projection, rows in zip(projections, pictures, strict=True)
+        ]
 
     def _join(self, items: Array, parts: list[Array], weights: Array) -> Batch:
         points = np.hstack(parts, dtype=np.float32)

@@ -7,8 +7,8 @@ import numpy as np
 from graph_ssl.arrays import Array
 from index.neighbours import Neighbours
 
-COPY = 0.06
-SAME_SCENE = 0.4
+IDENTICAL = 0.998  # a cosine of the encoder's own vectors
+CROWD = 20
 
 
 def stacks(
@@ -16,29 +16,44 @@ def stacks(
     items: Sequence[int] | Array,
     *,
     adjacent: Iterable[tuple[int, int]] = (),
-    copy: float = COPY,
-    same_scene: float = SAME_SCENE,
+    alike: float = 0.8,
+    apart: float = 0.3,
+    same_scene: float = 0.5,
 ) -> list[list[int]]:
-    """The items in groups, in their own order within each group and between the groups' first items.
+    """The items in groups. Each group, and the list of their first items, keeps the order given.
 
-    An item joins the first group whose leader is within `copy` of it, or one of whose members is `adjacent`
-    to it (a neighbouring shot) and within `same_scene`. Both are squared distances, as shares of the
-    squared distance between two typical items.
+    Some encoders move a re-saved copy as far as another picture of the same thing, so no one threshold will
+    do. A copy is at least `alike` its group's first item, and also stands apart from the crowd: its
+    distance is under `apart` times that of the item's 20th neighbour. Pairs that are `adjacent`
+    (neighbouring shots) need only the similarity `same_scene`.
     """
     items = np.asarray(items, np.int64)
+    points = neighbours.points(items)
+    similarities = points @ points.T
+    copies = _identical(neighbours, items)
+    for row in np.flatnonzero(np.triu(similarities > alike, 1).any(axis=1)):
+        crowd = neighbours.points(neighbours.nearest(points[[row]], CROWD + 1)[0, -1:])[0] @ points[row]
+        copies[row] |= similarities[row] > max(alike, 1 - apart * (1 - crowd))
+
+    scenes = np.zeros_like(copies)
+    for first, second in adjacent:
+        scenes |= np.outer(items == first, items == second)
+    scenes = (scenes | scenes.T) & (similarities > same_scene)
+
+    leaders = np.arange(len(items))
+    for row in range(len(items)):
+        # Copies are compared with the leader alone, or a chain of small steps would swallow a whole class.
+        linked = scenes[:row, row] | (copies[:row, row] & (leaders[:row] == np.arange(row)))
+        joined = np.append(leaders[:row][linked], row)
+        bridged = np.append(leaders[:row][scenes[:row, row]], row)
+        leaders[np.isin(leaders, bridged)] = joined.min()
+    return [items[leaders == leader].tolist() for leader in np.unique(leaders)]
+
+
+def _identical(neighbours: Neighbours, items: Array) -> Array:
+    """Finds the copies that have no crowd to stand out from, because the crowd is copies too."""
     held = neighbours.holds(items)
     vectors = neighbours.vectors(items[held])
-    mean = neighbours.projection.mean
-    distances = np.full((len(items), len(items)), np.inf)
-    distances[np.ix_(held, held)] = (1 - vectors @ vectors.T) / (1 - mean @ mean)
-    pairs = {frozenset(pair) for pair in adjacent}
-    groups: list[list[int]] = []
-    for new, row in enumerate(distances):
-        for group in groups:
-            beside = [old for old in group if pairs and frozenset(items[[old, new]].tolist()) in pairs]
-            if row[group[0]] < copy or any(row[old] < same_scene for old in beside):
-                group.append(new)
-                break
-        else:
-            groups.append([new])
-    return [items[group].tolist() for group in groups]
+    identical = np.zeros((len(items), len(items)), bool)
+    identical[np.ix_(held, held)] = vectors @ vectors.T > IDENTICAL
+    return identical

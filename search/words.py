@@ -4,6 +4,7 @@ import numpy as np
 
 from graph_ssl.arrays import Array
 from index.neighbours import Neighbours
+from search.inputs import among
 
 POOL = 5000  # items that are compared with the words exactly
 STEEPNESS = 1.5
@@ -30,6 +31,6 @@ class Words:
 
     def __call__(self, items: Array, points: Array) -> Array:
         scores = points @ self.direction * self._slope
-        pooled = np.isin(items, self._pool)
+        pooled = among(items, self._pool)
         scores[pooled] = self._exact[np.searchsorted(self._pool, items[pooled])]
         return np.sign(scores) * np.abs(scores) ** STEEPNESS
