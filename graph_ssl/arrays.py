@@ -62,6 +62,11 @@ def as_labels(Y: Matrix, n: int) -> Array:
     return Y
 
 
+def is_labelled(Y: Array) -> Array:
+    """Which rows of an n x c label matrix carry a label."""
+    return np.count_nonzero(Y, axis=1) > 0
+
+
 def check_finite(values: Array, name: str) -> None:
     # Both extremes pass NaN on, and unlike isfinite they need no second array of that size.
     if not (np.isfinite(values.min(initial=0)) and np.isfinite(values.max(initial=0))):

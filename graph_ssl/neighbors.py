@@ -11,6 +11,7 @@ from graph_ssl.distances import Neighbors, Points, squared_distance_blocks
 
 EXHAUSTIVE_LIMIT = 20_000  # points; comparing all pairs takes a second or two at this size
 PROBES = 12
+SAMPLES_PER_CELL = 60
 
 
 def nearest_neighbors(X: Matrix, k: int, *, probes: int | None = PROBES) -> Neighbors:
@@ -95,23 +96,37 @@ def _cells(X: Array, k: int, probes: int) -> Iterator[tuple[Array, Array]]:
     This is an inverted file turned around. A cell's points share one pool, so their search is one
     matrix product and no partial results need merging.
     """
-    import faiss  # here, because small inputs should not pay for the import
-
-    n, d = X.shape
-    cells = math.isqrt(n)
-    sample = X[np.random.default_rng(0).choice(n, min(n, 40 * cells), replace=False)]
-    origin = sample.mean(axis=0)  # FAISS works in float32, which is coarse far from the origin
-    kmeans = faiss.Kmeans(d, cells, niter=6, min_points_per_centroid=1)
-    kmeans.train(sample - origin)
-    nearest_cells = np.vstack(
-        [kmeans.index.search(X[block] - origin, min(probes, cells))[1] for block in row_blocks(n, d)]
-    )
+    n = len(X)
+    nearest_cells = _nearest_cells(X, probes)
     if (nearest_cells < 0).any():
-        raise ValueError("X is too large in value: its squared distances overflow float32")
+        raise ValueError("X has values so far from the rest that their squared distances overflow")
+    cells = nearest_cells.max() + 1
     homes, pools = _members(nearest_cells[:, :1], cells), _members(nearest_cells, cells)
     for home, pool in zip(homes, pools, strict=True):
         if len(home):
             yield home, pool if len(pool) > k else np.arange(n)
+
+
+def _nearest_cells(X: Array, probes: int) -> Array:
+    """Cluster X into about sqrt(n) cells, and list each point's nearest few."""
+    import faiss  # here, because small inputs should not pay for the import
+
+    n, d = X.shape
+    cells = math.isqrt(n)
+    sample = X[np.random.default_rng(0).choice(n, min(n, SAMPLES_PER_CELL * cells), replace=False)]
+    # FAISS works in float32, so keep its numbers near the origin and of moderate size.
+    origin, unit = sample.mean(axis=0), np.ptp(sample) or 1.0
+    sample = (sample - origin) / unit
+    kmeans = faiss.Kmeans(d, cells, niter=6, min_points_per_centroid=1)
+    kmeans.train(sample)
+    # On noisy data k-means spends many centres on single points. Without those the other cells are
+    # larger, so fewer probes cover the same share of the data.
+    is_used = np.bincount(kmeans.assign(sample)[1], minlength=cells) >= len(sample) / cells / 3
+    index = faiss.IndexFlatL2(d)
+    index.add(kmeans.centroids[is_used])
+    probes = min(math.ceil(probes * is_used.mean()), index.ntotal)
+    nearest = [index.search((X[block] - origin) / unit, probes)[1] for block in row_blocks(n, d)]
+    return np.vstack(nearest)
 
 
 def _members(nearest_cells: Array, cells: int) -> list[Array]:
