@@ -111,7 +111,9 @@ def squared_distance_blocks(queries: Matrix, pool: Matrix) -> Iterator[tuple[sli
     if largest > float(limits.max) / 4:
         raise ValueError(f"X is too large in value: its squared distances overflow {pool.dtype}")
     columns = pool.T.tocsr() if sparse.issparse(pool) else pool.T
-    for block in row_blocks(count(queries), count(pool), 1 << 21):
+    # Small blocks stay in the cache, but a product with few rows is slow.
+    block_size = min(max(1 << 19, 128 * count(pool)), 1 << 24)
+    for block in row_blocks(count(queries), count(pool), block_size):
         squares = queries[block] @ columns
         squares = squares.toarray() if sparse.issparse(squares) else squares
         squares *= -2

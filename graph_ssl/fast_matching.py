@@ -52,7 +52,7 @@ def _greedy(candidates: Edges, costs: Array, room: Array) -> Array:
     order, chosen, left = np.argsort(costs), [np.empty(0, dtype=np.intp)], room.tolist()
     for block in row_blocks(len(order), 1, max(256, int(room.sum()) // 4)):
         # Most later edges have a full end, and are cheaper to discard together than in the loop.
-        is_open, part = np.array(left) > 0, order[block]
+        is_open, part = room > 0, order[block]
         part = part[is_open.take(candidates.low[part]) & is_open.take(candidates.high[part])]
         taken = []
         for edge, i, j in zip(
@@ -63,6 +63,7 @@ def _greedy(candidates: Edges, costs: Array, room: Array) -> Array:
                 left[j] -= 1
                 taken.append(edge)
         chosen.append(np.array(taken, dtype=np.intp))
+        room = room - candidates.take(chosen[-1]).degrees(len(room))
     return np.concatenate(chosen)
 
 

@@ -7,12 +7,12 @@ import logging
 
 import numpy as np
 
-from graph_ssl.arrays import Graph, check_count
+from graph_ssl.arrays import Array, Graph, check_count
 from graph_ssl.distances import Neighbors, Points, as_points, count, pair_distances
 from graph_ssl.edges import Edges
 from graph_ssl.exact_matching import exact_b_matching
 from graph_ssl.fast_matching import fast_matching
-from graph_ssl.neighbors import PROBES, comparisons, neighbor_lists
+from graph_ssl.neighbors import PROBES, compare, neighbor_lists
 
 logger = logging.getLogger("graph_ssl")
 
@@ -30,9 +30,12 @@ def threshold_graph(X: Points, radius: float) -> Graph:
         edges = Edges.listed_in(points)
     else:
         pairs = []
-        for queries, pool, squares, error in comparisons(points, 0, PROBES):
+
+        def keep_near(queries: Array, pool: Array, squares: Array, error: float) -> None:
             rows, cols = np.nonzero(squares <= radius**2 + error)
             pairs.append([queries[rows], pool[cols]])
+
+        compare(points, 0, PROBES, keep_near)
         rows, cols = np.hstack(pairs)
         # Measured again, because the search's rounding must not decide a pair on the boundary.
         edges = Edges.between(rows, cols, pair_distances(points, rows, cols))

@@ -1,23 +1,26 @@
 """Nearest-neighbour search: exhaustive for small inputs, within FAISS's k-means cells for large ones."""
 
 import math
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import ThreadpoolController
 
 from graph_ssl.arrays import Array, Matrix, as_features, check_count, row_blocks
 from graph_ssl.distances import Neighbors, Points, squared_distance_blocks
 
-EXHAUSTIVE_LIMIT = 20_000  # points; comparing all pairs takes a second or two at this size
-PROBES = 12
-SAMPLES_PER_CELL = 60
+EXHAUSTIVE_LIMIT = 10_000  # points; up to here, comparing all pairs takes under a second
+PROBES = 8
+SAMPLES_PER_CELL = 40
 
 
 def nearest_neighbors(X: Matrix, k: int, *, probes: int | None = PROBES) -> Neighbors:
     """Each point's k nearest other points, nearest first; ties go to the lowest index.
 
-    X is n x d, dense or sparse, and k is capped at n - 1. Above 20,000 dense points the search is
+    X is n x d, dense or sparse, and k is capped at n - 1. Above 10,000 dense points the search is
     approximate: more `probes` find more of the true neighbours, and None finds them all.
 
     >>> nearest_neighbors([[0], [1], [5]], 1).indices.ravel().tolist()
@@ -36,10 +39,13 @@ def neighbor_lists(points: Points, k: int, probes: int | None = PROBES) -> Neigh
     n = points.shape[0]
     k = min(k, n - 1)
     found = Neighbors(np.empty((n, k), np.int32), np.empty((n, k), points.dtype))
-    for queries, pool, squares, _ in comparisons(points, k, probes):
+
+    def keep_nearest(queries: Array, pool: Array, squares: Array, _: float) -> None:
         nearest = smallest_columns(squares, k)
         found.indices[queries] = pool[nearest]
         found.distances[queries] = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
+
+    compare(points, k, probes, keep_nearest)
     return found
 
 
@@ -72,22 +78,31 @@ def smallest_columns(values: Array, k: int) -> Array:
     return np.sort(keys[:, :k], axis=1) & column_bits
 
 
-def comparisons(X: Matrix, k: int, probes: int | None) -> Iterator[tuple[Array, Array, Array, float]]:
+def compare(
+    X: Matrix, k: int, probes: int | None, visit: Callable[[Array, Array, Array, float], None]
+) -> None:
     """Compare every point with a pool of at least k others that should hold its neighbours.
 
-    Yields some points, their pool, the squared distances (infinite from a point to itself) and a bound
-    on their rounding error.
+    `visit` is called, perhaps from several threads, with some points, their pool, the squared distances
+    (infinite from a point to itself) and a bound on their rounding error.
     """
     n = X.shape[0]
-    if probes is None or n <= EXHAUSTIVE_LIMIT or sparse.issparse(X):
-        groups = iter([(np.arange(n), np.arange(n))])
-    else:
-        groups = _cells(X, k, probes)
-    for queries, pool in groups:
+
+    def compare_group(queries: Array, pool: Array) -> None:
         features = (X if len(group) == n else X[group] for group in (queries, pool))
         for block, squares, error in squared_distance_blocks(*features):
             squares[np.arange(len(squares)), np.searchsorted(pool, queries[block])] = np.inf
-            yield queries[block], pool, squares, error
+            visit(queries[block], pool, squares, error)
+
+    if probes is None or n <= EXHAUSTIVE_LIMIT or sparse.issparse(X):
+        compare_group(np.arange(n), np.arange(n))
+        return
+    # A thread for each cell also shares out the selection, which BLAS's own threads would leave serial.
+    blas = ThreadpoolController().select(user_api="blas")
+    threads = max((library["num_threads"] for library in blas.info()), default=os.cpu_count())
+    cells = list(_cells(X, k, probes))
+    with blas.limit(limits=1), ThreadPoolExecutor(threads) as executor:
+        list(executor.map(compare_group, *zip(*cells, strict=True)))
 
 
 def _cells(X: Array, k: int, probes: int) -> Iterator[tuple[Array, Array]]:
@@ -117,7 +132,7 @@ def _nearest_cells(X: Array, probes: int) -> Array:
     # FAISS works in float32, so keep its numbers near the origin and of moderate size.
     origin, unit = sample.mean(axis=0), np.ptp(sample) or 1.0
     sample = (sample - origin) / unit
-    kmeans = faiss.Kmeans(d, cells, niter=6, min_points_per_centroid=1)
+    kmeans = faiss.Kmeans(d, cells, niter=5, min_points_per_centroid=1)
     kmeans.train(sample)
     # On noisy data k-means spends many centres on single points. Without those the other cells are
     # larger, so fewer probes cover the same share of the data.

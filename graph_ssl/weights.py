@@ -27,7 +27,11 @@ def gaussian_weights(X: Points, graph: Matrix, width: float | str | None = None)
 def edge_lengths(X: Points, graph: Matrix) -> Graph:
     """The graph with each edge's length as its value. An edge between duplicates is a stored zero."""
     points, lengths = _checked(X, graph)
-    lengths.data = pair_distances(points, edge_rows(lengths), lengths.indices)
+    rows, cols = edge_rows(lengths), lengths.indices
+    upper = np.flatnonzero(rows < cols)
+    lengths.data[:] = 0
+    lengths.data[upper] = pair_distances(points, rows[upper], cols[upper])
+    lengths.data += lengths.tocsc().data  # the mirror image, so that each edge is measured once
     if np.isinf(lengths.data).any():
         raise ValueError("the graph has an edge whose length overflows, or is not among the neighbours")
     return lengths
