@@ -48,6 +48,11 @@ def _with_time(name: str, shot: Shot | None) -> str:
     return name if shot is None else f"{name}#t={shot.start:.3f}".rstrip("0").removesuffix(".")
 
 
+def _inside(folder: str) -> tuple[bytes, bytes]:
+    """The range of names in a folder, which an index can look up: "0" is the character after "/"."""
+    return pack(folder + "/"), pack(folder + "0")
+
+
 class Catalog:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -91,20 +96,22 @@ class Catalog:
         """The numbers of the items that pass every given filter."""
         tests: list[tuple[str, Any]] = []
         if folder:
-            # "0" is the character after "/", so this range is the prefix, and can use the index.
-            tests += [("present AND id >= ?", pack(folder + "/")), ("id < ?", pack(folder + "0"))]
+            tests += zip(("present AND id >= ?", "id < ?"), _inside(folder), strict=True)
         tests += [("taken >= ?", first), ("taken <= ?", last), ("(start IS NOT NULL) = ?", video)]
         given = {test: value for test, value in tests if value is not None}
         return self._db.numbers(f"SELECT number FROM items WHERE {' AND '.join(given)}", *given.values())
+
+    def has_folder(self, folder: str) -> bool:
+        return bool(self._select("present AND id >= ? AND id < ? LIMIT 1", *_inside(folder)))
 
     def subfolders(self, limit: int) -> list[str]:
         """The first `limit` folders that hold items, found by hopping along the index of paths."""
         found: set[str] = set()
         after = b""
-        sql = "SELECT min(path) FROM items WHERE path > ? AND present AND instr(path, CAST('/' AS BLOB))"
+        sql = "SELECT min(path) FROM items WHERE path >= ? AND present AND instr(path, CAST('/' AS BLOB))"
         while len(found) < limit and (path := self._db.value(sql, after)):
             found.add(folder := unpack(path).partition("/")[0])
-            after = pack(folder + "0")
+            after = _inside(folder)[1]
         return sorted(found)
 
     def skipped(self) -> dict[str, str]:
@@ -116,11 +123,11 @@ class Catalog:
         rows = self._db.rows("SELECT stamp, digest FROM files WHERE path = ?", pack(path))
         return rows[0] if rows else (None, None)
 
-    def sample(self, count: int) -> dict[str, str]:
-        """Digests by path, for files spread over the collection."""
-        step = max(1, self.count() // count)
-        items = self._select("present AND path IS NOT NULL AND number % ? = 0 LIMIT ?", step, count)
-        return {item.path: item.digest for item in items if item.path and item.digest}
+    def sample(self, count: int) -> list[tuple[str, str, str]]:
+        """(path, stamp, digest) of some files. The order of digests is as good as random."""
+        sql = """SELECT DISTINCT path, stamp, files.digest FROM items JOIN files USING (path)
+                 WHERE present AND items.digest IS NOT NULL ORDER BY items.digest LIMIT ?"""
+        return [(unpack(path), stamp, digest) for path, stamp, digest in self._db.rows(sql, count)]
 
     def settled(self, encoder: int) -> dict[str, str]:
         """The stamps of the files that need no work: they are encoded, or known to be unreadable."""

@@ -46,12 +46,12 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 class PixelEncoder:
-    """A picture's colours on an 8 x 8 grid. It needs no download, and suits only small, aligned pictures."""
+    """A picture's colours on a 12 x 12 grid. It needs no download, and suits only small, aligned pictures."""
 
     name = PIXELS
-    fingerprint = "pixels-8x8"
+    fingerprint = "pixels-12x12"
     reads_text = False
-    side = 8
+    side = 12
 
     def batch_size(self) -> int:
         return 32

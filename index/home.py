@@ -1,5 +1,6 @@
 """Where stores live, and which of them belongs to a folder."""
 
+import math
 import os
 import secrets
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from filelock import FileLock
 
 from index.database import FILE_NAME
 from index.errors import WarmerError
-from index.scan import digest
+from index.scan import Scan, digest, scan, stamped_size
 from index.store import Store
 
 SAMPLE = 16  # files compared to recognise a library that has moved
@@ -25,6 +26,11 @@ def home() -> Path:
 
 def stores_folder() -> Path:
     return home() / "collections"
+
+
+def scan_library(folder: Path, enough: float = math.inf) -> Scan:
+    """Warmer's own thumbnails are not the user's pictures, even when they are kept inside the folder."""
+    return scan(folder, [home(), stores_folder()], enough)
 
 
 def is_store(path: Path) -> bool:
@@ -66,15 +72,30 @@ def _moved_to(folder: Path) -> Iterator[Path]:
 
     The second case is a drive that was unplugged while its backup was opened.
     """
+    by_size: dict[str, list[str]] = {}
     for path, old in known_folders().items():
         with suppress(WarmerError), closing(Store(path)) as store:
             sample = store.catalog.sample(SAMPLE)
-            has_left = not any(os.path.exists(old / name) for name in sample)  # noqa: PTH110 (never raises)
-            if not (has_left or str(folder) in store.db.setting("places", [])):
+            has_left = not any(_holds(old / name, content) for name, _, content in sample)
+            if not (sample and (has_left or str(folder) in store.db.setting("places", []))):
                 continue
-            matches = sum(_holds(folder / name, content) for name, content in sample.items())
-            if matches and 2 * matches >= len(sample):
+            if not by_size:
+                for name, stamp in scan_library(folder).stamps.items():
+                    by_size.setdefault(stamped_size(stamp), []).append(name)
+            matches = 0
+            for name, stamp, content in sample:
+                # Uncompressed files all have one size, so try namesakes first, and not for ever.
+                alike = by_size.get(stamped_size(stamp), [])
+                alike = sorted(
+                    alike, key=lambda other: (not other.endswith(name), _base(other) != _base(name))
+                )
+                matches += any(_holds(folder / other, content) for other in alike[:SAMPLE])
+            if 2 * matches >= len(sample):
                 yield path
+
+
+def _base(path: str) -> str:
+    return path.rpartition("/")[2]
 
 
 def _holds(path: Path, content: str) -> bool:

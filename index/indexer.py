@@ -12,11 +12,11 @@ from filelock import FileLock, Timeout
 
 from index.catalog import Item
 from index.errors import NotFoundError, WarmerError
-from index.home import home, stores_folder
+from index.home import scan_library
 from index.models import DEFAULT_MODEL
 from index.progress import Progress, Report
 from index.reader import Reader, Reading, encoded_twins
-from index.scan import Scan, is_video, scan
+from index.scan import Scan, is_video
 from index.store import Store
 from index.vectors import Vectors
 from index.worker_client import STREAMS
@@ -31,7 +31,7 @@ def scan_folder(folder: Path, enough: float = math.inf) -> Scan:
         raise NotFoundError(
             f"{folder} is a file, not a folder." if folder.exists() else f"There is no folder {folder}."
         )
-    found = scan(folder, [home(), stores_folder()], enough)
+    found = scan_library(folder, enough)
     if "./" in found.problems:
         raise WarmerError(f"Cannot read {folder}: {found.problems['./']}.")
     if not found.stamps:

@@ -95,10 +95,12 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _download(model: str, report: Report) -> Path:
-    from huggingface_hub import hf_hub_download, list_repo_files
+    from huggingface_hub import hf_hub_download, logging, model_info
 
+    logging.set_verbosity_error()  # its notes on each retry would bury the one line that says what failed
     wanted = (".json", ".txt", ".model", ".safetensors")
-    names = [name for name in list_repo_files(model) if name.endswith(wanted) and "/" not in name]
+    offered = [file.rfilename for file in model_info(model, timeout=20).siblings or []]
+    names = [name for name in offered if name.endswith(wanted) and "/" not in name]
     _check_files(model, names)
     bar = _reporting_bar(lambda done, total: report(Progress(f"Downloading {model}", done, total, "bytes")))
     for name in sorted(names, key=lambda name: name.endswith(".safetensors")):

@@ -36,6 +36,10 @@ def stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def stamped_size(file_stamp: str) -> str:
+    return file_stamp.partition(":")[0]
+
+
 def digest(path: Path) -> str:
     hasher = xxhash.xxh3_128()
     with path.open("rb") as file:

@@ -140,7 +140,7 @@ class Collection:
         vector: ArrayLike | None,
         options: dict[str, Any],
     ) -> tuple[list[Term], Options]:
-        checked = checked_options(self.folder, options)
+        checked = checked_options(self._store, options)
         terms = query_terms(self._store, text, like, unlike, vector) + word_terms(
             self._store, "avoid", checked.avoid
         )

@@ -31,6 +31,6 @@ def write_pictures() -> Path:
             path = folder() / str(digit) / f"{number:04}.png"
             if not (path.exists() and path.stat().st_size):
                 path.parent.mkdir(exist_ok=True)
-                paper = Image.fromarray((255 - ink * 255 / 16).astype(np.uint8))
+                paper = Image.fromarray((255 - np.pad(ink, 2) * 255 / 16).astype(np.uint8))
                 paper.resize((SIDE, SIDE), Image.Resampling.BICUBIC).save(path, compress_level=1)
     return folder()

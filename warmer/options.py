@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import date
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from index.errors import WarmerError
+from index.store import Store
 from search import GRAPHS, METHODS
 from warmer.hits import several
 
@@ -32,7 +33,7 @@ class Options:
         return any((self.folder, self.since, self.until, self.media))
 
 
-def checked_options(root: Path | None, given: dict[str, Any]) -> Options:
+def checked_options(store: Store, given: dict[str, Any]) -> Options:
     """Options in their one stored spelling, from values as people write them."""
     names = [field.name for field in fields(Options)]
     if unknown := sorted(given.keys() - names):
@@ -42,7 +43,7 @@ def checked_options(root: Path | None, given: dict[str, Any]) -> Options:
         _choice("method", raw.method, list(METHODS)),
         _choice("graph", raw.graph, list(GRAPHS)),
         checked_words(raw.avoid),
-        _subfolder(root, raw.folder) if raw.folder else None,
+        _subfolder(store, raw.folder) if raw.folder else None,
         _day(raw.since, last=False) if raw.since else None,
         _day(raw.until, last=True) if raw.until else None,
         _choice("media type", str(raw.media).lower().removesuffix("s"), MEDIA) if raw.media else None,
@@ -68,13 +69,15 @@ def _choice(what: str, value: str, choices: Sequence[str]) -> str:
     return chosen
 
 
-def _subfolder(root: Path | None, folder: str) -> str | None:
-    path = Path(folder)
+def _subfolder(store: Store, folder: str) -> str | None:
+    path, root = Path(folder), store.folder
     if root and path.is_absolute():
         if not path.resolve().is_relative_to(root):
             raise WarmerError(f"{folder} is not inside the collection's folder, {root}.")
         path = path.resolve().relative_to(root)
-    return str(PurePosixPath(*path.parts)) if path.parts else None
+    if path.parts and not store.catalog.has_folder(path.as_posix()):
+        raise WarmerError(f"Nothing is indexed there: the collection has no subfolder {path.as_posix()!r}.")
+    return path.as_posix() if path.parts else None
 
 
 def _day(value: str | date, last: bool) -> str:

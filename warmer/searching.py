@@ -225,7 +225,7 @@ class Search:
 
     def adjust(self, **changes: Any) -> None:
         """Change the method, graph, filters or words to avoid. The marks stay."""
-        options = checked_options(self._store.folder, self._record.options() | changes)
+        options = checked_options(self._store, self._record.options() | changes)
         if options != self.options:
             avoid = word_terms(self._store, "avoid", options.avoid)
             encode_terms(self._store, avoid)

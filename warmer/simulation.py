@@ -43,7 +43,7 @@ def simulate(
         raise WarmerError(f"Unknown user {habits.user!r}: choose from {', '.join(USERS)}.")
     if min(searches, habits.page_size) < 1 or not 0 <= habits.pages * habits.page_size <= DEPTH:
         raise WarmerError(f"Give at least one search, and pages that hold 1 to {DEPTH:,} items in all.")
-    options = [checked_options(None, {"method": method}) for method in methods]
+    options = [checked_options(store, {"method": method}) for method in methods]
     numbers = {item: as_item(store, item).number for item in sorted(truth.judged)}
     judged = set(numbers.values())
     queries = list(_queries(store, truth, numbers, searches))

@@ -45,7 +45,7 @@ def amount(progress: Progress) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
-    console = Console(stderr=True)
+    console, started = Console(stderr=True), time.monotonic()
     display = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
@@ -64,7 +64,9 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
             task = display.add_task(printable(progress.stage), total=progress.total or None, amount="")
             stage = progress.stage, progress.total
         display.update(task, completed=progress.done, amount=amount(progress))
-        if not console.is_terminal and (logged[0] != progress.stage or time.monotonic() > logged[1]):
+        is_due = logged[0] != progress.stage or time.monotonic() > logged[1]
+        # Quick steps without a count stay out of a log, so that an early error is its only line.
+        if not console.is_terminal and is_due and (progress.total or time.monotonic() > started + LOG_EVERY):
             say(f"{progress.stage} {amount(progress)}".strip())
             logged = progress.stage, time.monotonic() + LOG_EVERY
 

@@ -89,7 +89,7 @@ def _query_bar(entry: Entry, search: Search) -> Any:
                 key=f"text-{search.id}",
                 placeholder="Describe what you are looking for"
                 if reads_text
-                else "This model knows no words: mark pictures below, or give an example",
+                else "No words with this model: click or add a picture",
                 label_visibility="collapsed",
                 icon=":material/search:",
                 autocomplete="off",

@@ -95,16 +95,22 @@ function openCopy(app, rest) {
   input.focus();
 }
 
+/** The values, rescaled to run from 0 to 1. */
+function stretched(values) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  return values.map((value) => (high > low ? (value - low) / (high - low) : 0.5));
+}
+
 export async function openMap(app) {
   const { items, xy, edges, model_weights: weights } = await app.session.get("/map");
   const tiles = new Tiles(app); // never shown: it lets the zoomed view step through the dots
   tiles.show(items.map((item) => [item]));
-  const at = xy.map(([x, y]) => [20 + 960 * x, 20 + 560 * y]);
-  const scores = items.map((item) => item.score);
-  const [low, high] = [Math.min(...scores), Math.max(...scores)];
+  const [xs, ys] = [0, 1].map((axis) => stretched(xy.map((point) => point[axis])));
+  const at = xs.map((x, place) => [20 + 960 * x, 20 + 560 * ys[place]]);
+  const warmths = stretched(items.map((item) => item.score));
   const preview = el("div.preview", {}, el("p.faint", {}, "Point at a dot to see its picture. Click to open it."));
   const dots = items.map((item, place) => {
-    const warmth = (item.score - low) / (high - low || 1);
+    const warmth = warmths[place];
     const onclick = () => {
       tiles.moveTo(place);
       app.zoom(tiles);
@@ -112,7 +118,7 @@ export async function openMap(app) {
     const onpointerenter = () =>
       fill(preview, thumbnail(item), el("p.name", {}, item.id), el("p.faint", {}, `Score ${item.score.toFixed(2)}`));
     const style = `--warmth: ${100 * warmth}%`;
-    return el("circle", { cx: at[place][0], cy: at[place][1], r: 4 + 4 * warmth, style, onclick, onpointerenter });
+    return el("circle", { cx: at[place][0], cy: at[place][1], r: 4 + 2 * warmth, style, onclick, onpointerenter });
   });
   const lines = edges.map(([a, b]) => el("line", { x1: at[a][0], y1: at[a][1], x2: at[b][0], y2: at[b][1] }));
   const paint = () => dots.forEach((dot, place) => (dot.dataset.verdict = app.session.verdict(items[place]) ?? ""));
