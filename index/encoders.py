@@ -85,6 +85,10 @@ class ModelEncoder:
                 self._worker = Worker(self.name, self._files.folder)
             return self._worker
 
+    def runs_as(self) -> str:
+        """The precision and the device, such as "bfloat16 on cpu"."""
+        return str(self._running().call("runs_as"))
+
     def batch_size(self) -> int:
         return int(self._running().call("batch_size"))
 

@@ -43,6 +43,7 @@ class Vectors:
         if self._db.value(f"SELECT 1 {lost} LIMIT 1", self.encoder, self._rows_on_disk()):
             with self._db.transaction():  # measures again, now that no writer is under way
                 self._db.run(f"DELETE {lost}", self.encoder, self._rows_on_disk())
+                self._db.set("unfinished", True)
                 self._outdate_index()
 
     def _outdate_index(self) -> None:

@@ -198,7 +198,9 @@ class Search:
         held = views[0].neighbours.holds(numbers)
         shots = sorted((hit for hit in hits if hit.start is not None), key=lambda hit: (hit.path, hit.start))
         adjacent = [(a.number, b.number) for a, b in pairwise(shots) if (a.path, a.stop) == (b.path, b.start)]
-        groups = stacks(views[0].neighbours, numbers[held], adjacent=adjacent) if held.any() else []
+        groups = (
+            stacks(views[0].neighbours, numbers[held], adjacent=adjacent, alike=0.92) if held.any() else []
+        )
         return [
             [by_number[number] for number in group] for group in [*groups, *numbers[~held, None].tolist()]
         ]

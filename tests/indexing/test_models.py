@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import socket
 import subprocess
@@ -54,7 +55,11 @@ def test_every_precision_agrees_with_plain_transformers(request, model, real_pho
         monkeypatch.setenv("WARMER_PRECISION", precision)
         encoder = load_encoder(name)
         vectors = encoder.encode_pictures([read_picture(path, 288).image for path in paths])
+        runs_as = encoder.runs_as()
         encoder.close()
+        # A silent fall back to float32 would pass the comparison too.
+        if precision != "bfloat16" and platform.machine() == "x86_64" and runs_as.endswith("cpu"):
+            assert runs_as == f"{precision} on cpu"
         assert (vectors * np.load(tmp_path / "v.npy")).sum(1).min() > least, precision
 
 

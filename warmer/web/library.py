@@ -1,5 +1,6 @@
 """The collections that the server has open, and their indexing in the background."""
 
+import hashlib
 import logging
 import threading
 import time
@@ -89,6 +90,11 @@ class Entry:
         if self.collection.folder and not self.is_indexing:
             self.indexing = Indexing(self.collection, models)
 
+    def resume_indexing(self) -> None:
+        """Go on with what an earlier run left unfinished."""
+        if self.indexing is None and self.collection.is_unfinished and self.collection.models:
+            self.index()
+
 
 class Library:
     def __init__(self) -> None:
@@ -98,6 +104,8 @@ class Library:
     def add(self, collection: Collection, models: Sequence[str] = ()) -> Entry:
         """Take charge of a collection, and index what is new in it."""
         key = collection.store_path.name
+        if collection.folder is None:  # a user's own store can have any name, even another's
+            key = hashlib.sha256(bytes(collection.store_path)).hexdigest()[:12]
         with self._lock:
             entry = self._entries.setdefault(key, Entry(key, collection))
             entry.index(models)
@@ -112,12 +120,10 @@ class Library:
         return self.add(opening.prepare(demo.write_pictures()), [demo.MODEL])
 
     def get(self, key: str) -> Entry:
-        """An open collection, or one from an earlier run, whose indexing resumes if it was cut short."""
+        """An open collection, or one from an earlier run."""
         with self._lock:
             if key not in self._entries:
-                entry = self._entries[key] = Entry(key, opening.open_recent(key))
-                if entry.collection.is_unfinished and entry.collection.models:
-                    entry.index()
+                self._entries[key] = Entry(key, opening.open_recent(key))
             return self._entries[key]
 
     def keys(self) -> list[str]:

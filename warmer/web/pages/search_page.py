@@ -27,6 +27,7 @@ def _grid() -> Any:
 
 
 def show(entry: Entry) -> None:
+    entry.resume_indexing()
     phase = sidebar.phase(entry)
     search = _current_search(entry) if phase in ("growing", "ready") else None
     sidebar.show(entry, search.id if search else None)
@@ -97,7 +98,7 @@ def _query_bar(entry: Entry, search: Search) -> Any:
             is_submitted = st.form_submit_button("Search", type="primary")
             uploads = []
             if entry.collection.folder:
-                with st.popover("Picture", icon=":material/add_photo_alternate:"):
+                with st.popover("Picture", icon=":material/add_photo_alternate:", key=f"picture-{search.id}"):
                     uploads = st.file_uploader(
                         "Example pictures", accept_multiple_files=True, key=f"upload-{search.id}"
                     )

@@ -9,7 +9,7 @@ def literal(text: object) -> str:
     """Markdown that shows the text as it is. The word joiner keeps `:fire:` and `->` from being replaced."""
     return re.sub(
         r"[!-/:-@\[-`{-~]",
-        lambda sign: f"\\{sign[0]}" + "\u2060" * (sign[0] in ":-<>~"),
+        lambda sign: f"\\{sign[0]}" + "\u2060" * (sign[0] in ":-"),
         printable(str(text)),
     )
 
