@@ -8,7 +8,6 @@ from search.round import Round
 POOL = 600
 ARRANGED = 100  # further items come in random order
 REMEMBERED = 500
-KEPT = 0.5
 
 
 def browse(state: Round, count: int, seed: int) -> tuple[Array, Array]:
@@ -19,7 +18,7 @@ def browse(state: Round, count: int, seed: int) -> tuple[Array, Array]:
     pool = state.batch(rng.choice(remaining, min(POOL, len(remaining)), replace=False))
     # Only what is unwanted is known, so the lessons can push items away but not attract them.
     dislike = (pool.points @ state.negatives.T).max(axis=1, initial=0) - pool.prior
-    pool = pool[dislike <= np.quantile(dislike, KEPT)] if len(pool) else pool
+    pool = pool[dislike <= np.median(dislike)] if len(pool) else pool
     seen = state.batch(evidence.shown[-REMEMBERED:]).points
     items = pool.items[_cover(pool.points, seen, min(count, ARRANGED, len(pool)))]
     if len(items) < count:

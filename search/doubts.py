@@ -6,24 +6,25 @@ from graph_ssl import ldst
 from graph_ssl.arrays import Array
 from search.inputs import among, no_items
 from search.neighbourhood import Neighbourhood
+from search.query_points import expanded
 from search.round import Round
-from search.space import Batch
 
 ALPHA = 0.9
-MOST_SUSPECTS = 40
-LIKELY = 0.5
+LIKELY = 0.4  # the least chance of a slip that is worth a second look
 
 
-def doubtful_marks(state: Round, candidates: Batch) -> Array:
+def doubtful_marks(state: Round) -> Array:
     """The marks that LDST would remove and that the model doubts too, most doubtful first.
 
-    LDST removes a mark in every round, even if all are right, so it needs the second opinion.
+    Either alone would too often accuse a careful user.
     """
-    doubts = state.model.doubts
+    doubts = state.model.doubts * state.lessons.marked
     doubted = state.lessons.batch.items[np.argsort(-doubts)[: np.count_nonzero(doubts > LIKELY)]]
     if not len(doubted):
         return no_items()
-    around = Neighbourhood(state, candidates, most_lessons=len(doubts))
-    rounds = min(1 + len(doubts) // 3, MOST_SUSPECTS)
-    removed = ldst(around.graph, around.labels(), alpha=ALPHA, rounds=rounds).removed
-    return doubted[among(doubted, around.nodes.items[[node for node, _ in removed]])]
+    around = Neighbourhood(state, state.candidates(expanded(state), 0), most_lessons=len(doubts))
+    labels = around.labels()
+    if not labels.any(axis=0).all():
+        return no_items()
+    removed = ldst(around.graph, labels, ALPHA, max_additions=0).removed
+    return doubted[among(doubted, around.nodes.items[removed[:, 0]])]

@@ -7,45 +7,42 @@ from search.model import MARK_NOISE
 from search.round import Round
 from search.space import Batch
 
-CURIOSITY = 0.5  # the worth of one standard deviation of doubt, in points of score
+CURIOSITY = 0.5  # the worth of one standard deviation of the model's doubt, in points of score
 LARGEST_PAGE = 100  # longer lists are for reading, not for marking
 BORDER = 0.5
-PLENTY = (80, 250)
-SHARE = 0.5
-GR = 0.5
-HP = 4
-SURE = 0.5
-SHORT = 4
-MOST = 12
+PLENTY = (120, 280)  # likely items at which scouting starts, and at which it takes half a page
+MOST_SCOUTS = 8
 
 
 def choose_page(state: Round, candidates: Batch, scores: Array, count: int) -> Array:
-    """Positions of `count` candidates, best first. The candidates come best first too."""
-    if (
-        not (state.lessons.positive & state.lessons.marked).any()
-        or not count < len(scores)
-        or count > LARGEST_PAGE
-    ):
+    """The positions, ascending, of `count` of the candidates, which come best first.
+
+    Each pick adds a bonus for doubt to the scores, and settles the doubt about the items like it. So a page
+    of equally good items is varied. For the last picks, the scouts, every score above the border counts the
+    same: they find out how far a large class reaches, which its best items never would.
+    """
+    if not state.lessons.any_relevant or not 0 < count < min(len(scores), LARGEST_PAGE + 1):
         return np.arange(min(count, len(scores)))
     scouts = _scouts(state, candidates, scores, count)
-    border = max(np.count_nonzero(scores > BORDER), count)
-    pool = np.arange(min(SHORT * count, len(scores)))
+    pool = np.arange(min(4 * count, len(scores)))
     if scouts:
-        pool = np.union1d(pool, np.linspace(0, border - 1, 100, dtype=int))
-    covariance = state.model.covariance(candidates.points[pool])
-    worth, chosen = scores[pool].copy(), []
+        pool = np.union1d(pool, np.linspace(0, np.sum(scores > BORDER) - 1, 100, dtype=int))
+    covariance = state.model.covariance(candidates[pool])
+    worth, picks = scores[pool], []
     for place in range(count):
         if place == count - scouts:
-            worth = np.where(worth > -np.inf, 5 * np.minimum(worth, BORDER), -np.inf)
+            worth = 5 * np.minimum(worth, BORDER)  # steep, so that scouts do not stray past the border
         variance = covariance.diagonal()
         pick = np.argmax(worth + CURIOSITY * np.sqrt(np.abs(variance)))
-        chosen.append(pick)
+        picks.append(pick)
         worth[pick] = -np.inf
         covariance -= np.outer(covariance[pick], covariance[pick] / (variance[pick] + MARK_NOISE))
-    return np.sort(pool[chosen])
+    return np.sort(pool[picks])
 
 
 def _scouts(state: Round, candidates: Batch, scores: Array, count: int) -> int:
-    likely = np.count_nonzero(scores - GR * candidates.prior > SURE)
+    """A miss costs little only if there is much to find, and teaches much only if misses are rare."""
+    # Words match whole families of classes, so their prior is weak evidence of a large one.
+    likely = np.sum((scores - candidates.prior.clip(0) / 2) > BORDER)
     hit_rate = state.model.targets[state.lessons.marked].mean()
-    return min(MOST, round(count * SHARE * np.interp(likely, PLENTY, (0, 1)) * hit_rate**HP))
+    return min(round(count / 2 * np.interp(likely, PLENTY, (0, 1)) * hit_rate**4), MOST_SCOUTS)

@@ -10,7 +10,6 @@ from search.space import Batch, Space
 
 MOST_MARKS = 600  # fitting the model takes time as the cube of this
 MOST_PASSED = 100
-TRAIL = 0
 
 
 @dataclass(frozen=True)
@@ -52,11 +51,15 @@ class Lessons:
     def marked(self) -> Array:
         return (self.batch.items >= 0) & ~self.passed
 
+    @property
+    def any_relevant(self) -> bool:
+        return bool((self.positive & self.marked).any())
+
 
 def _passed_over(evidence: Evidence) -> Array:
     """Unmarked items that came before a mark. The user may not have looked at later ones yet."""
     marked = among(evidence.shown, evidence.marked)
-    end = len(marked) if TRAIL else np.flatnonzero(marked).max(initial=0)
+    end = np.flatnonzero(marked).max(initial=0)
     return evidence.shown[:end][~marked[:end]]
 
 

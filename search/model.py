@@ -7,16 +7,20 @@ from graph_ssl.kernel import KernelRidge, cosine_kernel
 from search.lessons import Lessons
 from search.space import Batch
 
-SHARPNESS = 1.5
+SHARPNESS = 1.8
 OFFSET = 0.1  # the prior variance of a constant that is added to all scores
-MARK_NOISE = 0.3
-PASSED_NOISE = 3.0
+RESCALING = 0.5  # and of a change in the prior's weight, for words that mislead or undersell
+MARK_NOISE = 0.2
+PASSED_NOISE = 1.5
 SLIP_ODDS = 0.05  # of a mark being a slip, before the other marks are heard
+OVERSIGHT_ODDS = 0.25  # the same for the guess about an item that was passed over
 DECISIVENESS = 8.0  # log odds per point of score
 
 
-def kernel(points: Array, others: Array) -> Array:
-    return cosine_kernel(points @ others.T, SHARPNESS) + OFFSET
+def kernel(batch: Batch, others: Batch) -> Array:
+    K = cosine_kernel(batch.points @ others.points.T, SHARPNESS)
+    K += OFFSET + np.outer(RESCALING * batch.prior, others.prior)
+    return K
 
 
 class Model:
@@ -26,33 +30,35 @@ class Model:
     """
 
     def __init__(self, lessons: Lessons) -> None:
-        self._points, prior = lessons.batch.points, lessons.batch.prior
+        self._known, prior = lessons.batch, lessons.batch.prior
         noise = np.where(lessons.passed, PASSED_NOISE, MARK_NOISE)
-        self._fit = KernelRidge(kernel(self._points, self._points), noise)
+        self._fit = KernelRidge(kernel(self._known, self._known), noise)
         self.targets = lessons.targets
         for _ in range(2):  # the second time, slips no longer cast doubt on their neighbours
             self.held_out = self.targets - self._fit.held_out_errors(self.targets - prior)
             self.doubts = _slip_chances(lessons, self.held_out)
             self.targets = np.abs(lessons.targets - self.doubts)
         self.weights = self._fit.weights(self.targets - prior)
+        self.prior_weight = 1 + RESCALING * float(self.weights @ prior)
         self.background = OFFSET * float(self.weights.sum())  # the score of an item unlike all lessons
 
     def __call__(self, batch: Batch) -> Array:
-        return batch.prior + kernel(batch.points, self._points) @ self.weights
+        return batch.prior + kernel(batch, self._known) @ self.weights
 
     def pulls(self, batch: Batch) -> Array:
         """For each item and lesson, how far the item's score would fall if that lesson's target were 0."""
-        return kernel(batch.points, self._points) @ self._fit.inverse * self.targets
+        return kernel(batch, self._known) @ self._fit.inverse * self.targets
 
-    def covariance(self, points: Array) -> Array:
-        """How unsure the model is about these points, and how far a mark on one would settle the others."""
-        return kernel(points, points) - self._fit.explained(kernel(points, self._points))
+    def covariance(self, batch: Batch) -> Array:
+        """How unsure the model is about these items, and how far a mark on one would settle the others."""
+        return kernel(batch, batch) - self._fit.explained(kernel(batch, self._known))
 
 
 def _slip_chances(lessons: Lessons, held_out: Array) -> Array:
-    # While relevant items are few or scattered they all look unlikely, and the bar must come down:
+    # While relevant items are few or scattered they all look unlikely, and their bar must come down:
     # the one hit in three pages is the most precious mark of all.
     bar = min(0.5, held_out[lessons.positive].mean() - 0.2) if lessons.positive.any() else 0.5
-    against = np.where(lessons.targets == 1, bar - held_out, held_out - bar)
-    odds = SLIP_ODDS * np.exp(np.minimum(DECISIVENESS * against, 20))
-    return lessons.marked * odds / (1 + odds)
+    against = np.where(lessons.targets == 1, bar - held_out, held_out - 0.5)
+    odds = np.select([lessons.marked, lessons.passed], [SLIP_ODDS, OVERSIGHT_ODDS], 0.0)
+    odds *= np.exp(np.minimum(DECISIVENESS * against, 20))
+    return odds / (1 + odds)

@@ -11,7 +11,8 @@ EXPANSIONS = 3
 
 def updated(state: Round) -> Array:
     """The direction in which the model's score rises, as one row."""
-    return unit(state.space.direction + state.model.weights @ state.lessons.batch.points)[None]
+    model = state.model
+    return unit(model.prior_weight * state.space.direction + model.weights @ state.lessons.batch.points)[None]
 
 
 def expanded(state: Round) -> Array:

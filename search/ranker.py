@@ -17,9 +17,8 @@ from search.round import GRAPHS, Round
 from search.space import Batch, Space
 
 DEFAULT = "lgc"
-SPARE = 400  # candidates retrieved beyond the number asked for
 PAGE_DEPTH = 200  # candidates in the graph of a page
-RANKING_DEPTH = 1200
+RANKING_DEPTH = 800
 
 
 class Ranker:
@@ -47,8 +46,13 @@ class Ranker:
         state = self._round(evidence, RANKING_DEPTH)
         if not state.has_aim:
             return browse(state, count, self._seed)
-        candidates, scores = _ranked(state, max(count, RANKING_DEPTH - SPARE), self._method)
+        candidates, scores = _ranked(state, max(count, RANKING_DEPTH), self._method)
         return candidates.items[:count], scores[:count]
+
+    def candidates(self, evidence: Evidence, count: int) -> Array:
+        """The items that a page of `count` is chosen from."""
+        state = self._round(evidence)
+        return state.candidates(self._method.points(state), count).items
 
     def explain(self, evidence: Evidence, item: int) -> tuple[Array, Array]:
         """The other relevant marks that raise the item's score, and by how much, strongest first."""
@@ -74,7 +78,7 @@ class Ranker:
     def doubtful(self, evidence: Evidence) -> Array:
         """The marks that look mistaken, most doubtful first."""
         state = self._round(evidence, RANKING_DEPTH)
-        return doubtful_marks(state, _candidates(state, 0, METHODS[DEFAULT])) if state.has_aim else no_items()
+        return doubtful_marks(state) if state.has_aim else no_items()
 
     def rest(self, evidence: Evidence) -> tuple[Array, Array]:
         """All unmarked items, shown or not, that are likely to be relevant, and their scores.
@@ -82,7 +86,7 @@ class Ranker:
         Only the default method's scores mean the same in every search, so it is used whatever the method.
         """
         state = self._round(evidence, RANKING_DEPTH)
-        if not (state.lessons.positive & state.lessons.marked).any():
+        if not state.lessons.any_relevant:
             return no_items(), np.empty(0)
         state.evidence = replace(evidence, shown=no_items())
         count = RANKING_DEPTH
@@ -103,12 +107,8 @@ class Ranker:
         return Round(self._space, evidence, self._graph, depth)
 
 
-def _candidates(state: Round, count: int, method: Method) -> Batch:
-    return state.batch(state.space.nearest(method.points(state), count + SPARE, state.evidence))
-
-
 def _ranked(state: Round, count: int, method: Method) -> tuple[Batch, Array]:
-    candidates = _candidates(state, count, method)
+    candidates = state.candidates(method.points(state), count)
     scores = method.score(state, candidates) if len(candidates) else np.empty(0)
     order = np.argsort(-scores, kind="stable")
     return candidates[order], scores[order]

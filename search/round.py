@@ -13,10 +13,13 @@ from search.space import Batch, Space
 
 GRAPHS: dict[str, Callable[[Array, int], Graph]] = {"b-matching": b_matching, "knn": knn_graph}
 DEGREE = 6
-WIDTH = 0.45
+WIDTH = 0.45  # of the edges' Gaussian weights; points are unit vectors
+SPARE = 400
 
 
 class Round:
+    """The evidence as points, and the steps that methods put together: retrieval, the model, the graph."""
+
     def __init__(self, space: Space, evidence: Evidence, graph: str, depth: int) -> None:
         self.space, self.evidence = space, evidence
         self.depth = depth  # how many of the best candidates the graph takes in
@@ -37,6 +40,10 @@ class Round:
 
     def batch(self, items: Array) -> Batch:
         return self.space.batch(items, self.weights)
+
+    def candidates(self, points: Array, count: int) -> Batch:
+        """Enough items from around the points to choose the best `count` from."""
+        return self.batch(self.space.nearest(points, count + SPARE, self.evidence))
 
     def graph(self, points: Array) -> Graph:
         return gaussian_weights(points, self._connect(points, DEGREE), WIDTH)

@@ -13,7 +13,7 @@ from search.inputs import Evidence, View, among, no_items
 from search.words import Words
 
 TRUST = 0.6  # the prior of the words' best matches, where 1 is certainly relevant
-AVOIDANCE = 0.4
+AVOIDANCE = 0.5
 WORDS_KEPT = 150  # the best matches, which are candidates in every round
 EXAMPLE = -1  # stands for the item of a query's picture
 

@@ -18,14 +18,14 @@ def score(state: Round, candidates: Batch) -> Array:
 def pulls(state: Round, batch: Batch) -> Array:
     """Each classifier fits 1 on its group and 0 on the irrelevant items, so their scores are comparable."""
     lessons = state.lessons
-    positives, points = np.flatnonzero(lessons.positive), lessons.batch.points
-    best = np.zeros((len(batch), len(points)))
+    positives, known = np.flatnonzero(lessons.positive), lessons.batch
+    best = np.zeros((len(batch), len(known)))
     for number, members in enumerate(groups(state.positives, EXPANSIONS) or [positives]):
         rows = np.concatenate([positives[members], np.flatnonzero(lessons.negative)])
-        fit = KernelRidge(kernel(points[rows], points[rows]), MARK_NOISE)
+        fit = KernelRidge(kernel(known[rows], known[rows]), MARK_NOISE)
         local = np.zeros_like(best)
-        local[:, rows] = kernel(batch.points, points[rows]) @ fit.inverse
-        local *= lessons.targets - lessons.batch.prior
+        local[:, rows] = kernel(batch, known[rows]) @ fit.inverse
+        local *= lessons.targets - known.prior
         wins = (local.sum(axis=1) > best.sum(axis=1)) | (number == 0)
         best[wins] = local[wins]
     return best

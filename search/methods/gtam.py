@@ -8,14 +8,12 @@ from search.round import Round
 from search.space import Batch
 
 ALPHA = 0.9
-ADDITIONS = 20  # run to the end it drifts, because a search's classes are so unequal
 
 
 def score(state: Round, candidates: Batch) -> Array:
-    around = Neighbourhood(state, candidates)
-    return around.reranked(lambda W, Y: gtam(W, Y, alpha=ALPHA, max_additions=ADDITIONS).scores)
+    return Neighbourhood(state, candidates).reranked(lambda W, Y: gtam(W, Y, ALPHA).scores)
 
 
 METHOD = Method(
-    "GTAM", "Spreads the marks over the graph, adding the surest candidates to them one by one.", score
+    "GTAM", "Spreads the marks over the graph, adding the surest candidates to them as it goes.", score
 )

@@ -8,13 +8,10 @@ from search.round import Round
 from search.space import Batch
 
 ALPHA = 0.9
-LABELS_PER_SWAP = 10
 
 
 def score(state: Round, candidates: Batch) -> Array:
-    around = Neighbourhood(state, candidates)
-    swaps = 1 + int(around.labels().sum()) // LABELS_PER_SWAP
-    return around.reranked(lambda W, Y: ldst(W, Y, alpha=ALPHA, rounds=swaps).scores)
+    return Neighbourhood(state, candidates).reranked(lambda W, Y: ldst(W, Y, ALPHA).scores)
 
 
-METHOD = Method("LDST", "Swaps the most doubtful marks for the surest candidates, then spreads them.", score)
+METHOD = Method("LDST", "Drops the marks that the graph contradicts, then goes on as GTAM.", score)

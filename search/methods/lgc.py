@@ -7,12 +7,14 @@ from search.neighbourhood import Neighbourhood
 from search.round import Round
 from search.space import Batch
 
-ALPHA = 0.7
+ALPHA = 0.6
 
 
 def score(state: Round, candidates: Batch) -> Array:
     around = Neighbourhood(state, candidates)
-    return around.rescored(lgc(around.graph, around.node_scores, ALPHA, normalization="random_walk"))
+    return around.rescored(
+        lgc(around.graph, around.node_scores, ALPHA, normalization="random_walk", tol=1e-4)
+    )
 
 
 METHOD = Method(

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
+
+from graph_ssl.kernel import KernelRidge, cosine_kernel
+
+rng = np.random.default_rng(0)
+X, NEW, Y, NOISE = rng.normal(size=(15, 3)), rng.normal(size=(4, 3)), rng.normal(size=15), rng.random(15)
+KERNEL = RBF(1.5, "fixed")
+
+
+def reference(rows=slice(None)):
+    return GaussianProcessRegressor(KERNEL, alpha=NOISE[rows]).fit(X[rows], Y[rows])
+
+
+def test_mean_and_covariance_are_a_gaussian_process():
+    fit, across = KernelRidge(KERNEL(X), NOISE), KERNEL(NEW, X)
+    mean, covariance = reference().predict(NEW, return_cov=True)
+    assert across @ fit.weights(Y) == pytest.approx(mean)
+    assert KERNEL(NEW) - fit.explained(across) == pytest.approx(covariance)
+
+
+def test_held_out_errors_equal_refitting_without_each_row():
+    refitted = [reference(np.arange(15) != row).predict(X[[row]])[0] for row in range(15)]
+    assert KernelRidge(KERNEL(X), NOISE).held_out_errors(Y) == pytest.approx(Y - refitted)
+
+
+def test_cosine_kernel_is_anchored_and_tends_to_linear():
+    assert cosine_kernel(np.array([0.0, 1.0]), 3) == pytest.approx([0, 1])
+    assert cosine_kernel(np.array([-0.4, 0.7]), 1e-6) == pytest.approx([-0.4, 0.7], abs=1e-5)
