@@ -117,6 +117,7 @@ def _reporting_bar(report: Callable[[int, int], None]) -> Any:
             super().__init__(total=total, initial=initial, file=io.StringIO())
 
         def display(self, *_: Any, **__: Any) -> None:
-            report(int(self.n), int(self.total or 0))
+            if (self.total or 0) > 5e6:  # the small files would only make the bar flicker
+                report(int(self.n), int(self.total))
 
     return Bar

@@ -19,11 +19,14 @@ pillow_heif.register_heif_opener()
 
 # Naming the formats keeps a disguised PostScript file away from Ghostscript.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "JPEG2000", "AVIF", "HEIF")
-MAX_PIXELS = 250_000_000
-MAX_DECODED_PIXELS = 120_000_000  # a JPEG decodes at down to 1/64 of its pixels, so this binds other formats
+# Each format's limit is about what its decoder can do in 1.3 GB.
+MEGAPIXELS = {"JPEG": 250, "MPO": 250, "WEBP": 80, "AVIF": 80, "JPEG2000": 80}
+OTHER_MEGAPIXELS = 120
 
 # Pillow refuses twice its setting, and warns from once.
-Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or MAX_PIXELS, MAX_PIXELS // 2)
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(
+    Image.MAX_IMAGE_PIXELS, MEGAPIXELS["JPEG"] * 10**6 // 2
+)
 warnings.filterwarnings("ignore", module=r"PIL\.")  # about size and odd metadata; they name no file
 
 UPRIGHT = {
@@ -43,27 +46,27 @@ class Picture:
     taken: str | None  # YYYY-MM-DD
 
 
-class PixelBudget:
-    """Makes threads wait their turn when together they would decode too many pixels for memory."""
+class MemoryBudget:
+    """Makes threads wait their turn when together they would need too much memory."""
 
-    def __init__(self, pixels: int) -> None:
-        self._free = pixels
+    def __init__(self, amount: int) -> None:
+        self._free = amount
         self._changed = threading.Condition()
 
     @contextmanager
-    def spend(self, pixels: int) -> Iterator[None]:
+    def spend(self, amount: int) -> Iterator[None]:
         with self._changed:
-            self._changed.wait_for(lambda: self._free >= pixels)
-            self._free -= pixels
+            self._changed.wait_for(lambda: self._free >= amount)
+            self._free -= amount
         try:
             yield
         finally:
             with self._changed:
-                self._free += pixels
+                self._free += amount
                 self._changed.notify_all()
 
 
-_budget = PixelBudget(MAX_DECODED_PIXELS)
+_budget = MemoryBudget(1000)  # in thousandths of a picture at its limit
 
 
 def read_picture(source: Path | bytes, side: int) -> Picture:
@@ -79,9 +82,9 @@ def read_picture(source: Path | bytes, side: int) -> Picture:
         except UnidentifiedImageError:
             raise UnreadableError("not a picture in a known format, or its header is damaged") from None
         except Image.DecompressionBombError:
-            raise UnreadableError(
-                f"over the limit of {MAX_DECODED_PIXELS // 10**6} megapixels ({MAX_PIXELS // 10**6} for JPEG)"
-            ) from None
+            raise UnreadableError(f"over the limit of {MEGAPIXELS['JPEG']} megapixels") from None
+        except UnreadableError:
+            raise
         except Exception as error:  # decoders raise errors of every type on damaged data
             if isinstance(error, OSError) and error.errno:
                 raise
@@ -89,11 +92,12 @@ def read_picture(source: Path | bytes, side: int) -> Picture:
 
 
 def _decode(image: Image.Image, side: int) -> Picture:
+    limit, whole = MEGAPIXELS.get(str(image.format), OTHER_MEGAPIXELS), image.width * image.height
+    if whole > limit * 10**6:
+        raise UnreadableError(f"over the limit of {limit} megapixels for {image.format}")
     image.draft(None, (side, side))
-    pixels = image.width * image.height
-    if pixels > MAX_DECODED_PIXELS:
-        raise Image.DecompressionBombError
-    with _budget.spend(pixels):
+    held = whole if image.info.get("progressive") else image.width * image.height
+    with _budget.spend(held // (limit * 1000)):
         image.load()
         orientation, taken = _camera_notes(image)
         profile = image.info.get("icc_profile")
@@ -108,8 +112,8 @@ def _reduced(image: Image.Image, side: int) -> Image.Image:
     """Reduce in strips: Pillow would otherwise copy the whole picture to premultiply its alpha."""
     factor = max(1, min(image.size) // side)
     small = Image.new(image.mode, (-(-image.width // factor), -(-image.height // factor)))
-    for top in range(0, image.height, 128 * factor):
-        strip = image.crop((0, top, image.width, min(top + 128 * factor, image.height)))
+    for top in range(0, image.height, 16 * factor):
+        strip = image.crop((0, top, image.width, min(top + 16 * factor, image.height)))
         small.paste(strip.reduce(factor), (0, top // factor))
     return small
 

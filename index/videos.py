@@ -18,7 +18,7 @@ from index.catalog import Shot
 from index.errors import UnreadableError
 
 LONGEST_SHOT = 60.0  # seconds: one frame cannot stand for more, so a longer take is split
-DETECTOR_SIZE = {"width": 128, "height": 72}
+DETECTOR_SIZE = (128, 72)
 CANDIDATES = 16  # frames held while a shot lasts, from which its keyframe is chosen
 
 # Real containers only: a playlist posing as a video could make FFmpeg open other files or addresses.
@@ -29,6 +29,7 @@ CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,flv,ogg", "p
 class Video:
     container: Any
     stream: Any
+    scaler: Any  # kept, as setting one up costs more than using it
 
     def frames(self, after: float = 0) -> Iterator[tuple[float, Any]]:
         """(seconds, frame) from the last keyframe before `after`. Times are a player's: from 0."""
@@ -51,7 +52,9 @@ class Video:
         width = frame.width * float(self.stream.sample_aspect_ratio or 1)
         scale = min(1, side / min(width, frame.height))
         size = {"width": max(1, round(width * scale)), "height": max(1, round(frame.height * scale))}
-        image: Image.Image = frame.to_image(**size, interpolation="AREA")
+        image: Image.Image = self.scaler.reformat(
+            frame, **size, format="rgb24", interpolation="AREA"
+        ).to_image()
         return image.rotate(frame.rotation, expand=True)
 
 
@@ -68,7 +71,7 @@ def _opened(path: Path) -> Iterator[Video]:
                     raise UnreadableError("the file has no video track")
                 stream: Any = container.streams.best("video")
                 stream.thread_type = "AUTO"
-                yield Video(container, stream)
+                yield Video(container, stream, av.video.reformatter.VideoReformatter())
         except av.FFmpegError as error:
             raise UnreadableError(f"damaged video, or an unknown format: {error.strerror}") from error
 
@@ -83,6 +86,7 @@ def recorded_on(path: Path) -> str | None:
 
 def shots(path: Path, side: int) -> Iterator[tuple[Shot, Image.Image]]:
     """Each shot with a frame from near its middle, in one pass and in constant memory."""
+    from av.video.reformatter import VideoReformatter
     from scenedetect import AdaptiveDetector, FrameTimecode
 
     with _opened(path) as video:
@@ -90,7 +94,8 @@ def shots(path: Path, side: int) -> Iterator[tuple[Shot, Image.Image]]:
         detector = AdaptiveDetector(min_scene_len=max(4, round(rate / 2)))
         recent: dict[int, float] = {}  # the detector reports a cut a few frames late
         held: list[tuple[float, Image.Image]] = []
-        start, time, stride = 0.0, 0.0, 1
+        scaler, closest = VideoReformatter(), max(1, round(rate / 6))
+        start, time, stride = 0.0, 0.0, closest
         for count, (time, frame) in enumerate(video.frames()):
             recent[count] = time
             recent.pop(count - 8, None)
@@ -98,14 +103,14 @@ def shots(path: Path, side: int) -> Iterator[tuple[Shot, Image.Image]]:
                 held.append((time, video.image(frame, side)))
             if len(held) > CANDIDATES:
                 held, stride = held[::2], stride * 2
-            small = frame.to_ndarray(**DETECTOR_SIZE, format="bgr24", interpolation="AREA")
+            small = scaler.reformat(frame, *DETECTOR_SIZE, "bgr24", interpolation="AREA").to_ndarray()
             cuts = [
                 recent[cut.frame_num] for cut in detector.process_frame(FrameTimecode(count, rate), small)
             ]
             stop = cuts[0] if cuts else time
             if (cuts or stop - start >= LONGEST_SHOT) and stop > start + 0.01 and held[0][0] < stop:
                 yield _shot(start, stop, held)
-                start, stride, held = stop, 1, [(time, video.image(frame, side))]
+                start, stride, held = stop, closest, [(time, video.image(frame, side))]
         if not held:
             raise UnreadableError("the video has no frames")
         promised = float((video.stream.duration or 0) * video.stream.time_base)

@@ -13,6 +13,7 @@ from index.errors import WarmerError
 SEPARATORS = ",;\t|"
 ONE_LABEL = ("label", "labels", "class", "category")
 SEVERAL_LABELS = ("keywords", "tags")
+NO_LABEL = ("n/a", "#n/a", "nan", "null", "-", "?", "#div/0!", "#ref!", "#value!")
 MAX_BYTES = 500_000_000
 
 
@@ -65,7 +66,7 @@ def from_file(path: Path, ids: list[str], folder: Path | None) -> Truth:
         if (item := names.find(name)) is None:
             truth.unmatched.append(name)
             continue
-        for label in filter(None, map(_plain, re.split(between, cell) if splits else [cell])):
+        for label in filter(None, map(_label, re.split(between, cell) if splits else [cell])):
             truth.classes[label].add(item)
             truth.judged.add(item)
     return truth
@@ -104,6 +105,14 @@ def _rows(path: Path, text: str, separator: str) -> list[list[str]]:
 
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def _label(cell: str) -> str:
+    """One spelling for a label, even when a spreadsheet has turned 1 into 1.0. Empty when there is none."""
+    label = _plain(unicodedata.normalize("NFKC", cell))
+    if re.fullmatch(r"\d+(\.\d+)?(e[+-]\d\d)|\d+\.0+", label) and float(label).is_integer():
+        return str(int(float(label)))
+    return "" if label in NO_LABEL else label
 
 
 class _Names:

@@ -44,6 +44,12 @@ def test_an_unclear_labels_file_says_why(tmp_path, content, cause):
         truth.from_file(tmp_path / "labels.csv", ITEMS, None)
 
 
+def test_numbers_are_one_label_however_written_and_a_placeholder_is_none(tmp_path):
+    (tmp_path / "labels.csv").write_text("a,1\nb,1.0\nc,1e+00\nd,#N/A\n")
+    read = truth.from_file(tmp_path / "labels.csv", list("abcd"), None)
+    assert (read.classes, read.judged) == ({"1": set("abc")}, set("abc"))
+
+
 def test_the_table_agrees_with_trec_eval_on_the_run_files(tmp_path):
     vectors, names, _ = clusters()
     noisy = vectors + 2 * np.random.default_rng(0).normal(size=vectors.shape)

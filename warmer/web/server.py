@@ -28,13 +28,16 @@ def serve(folder: str | None, models: Sequence[str], host: str, port: int | None
         app = st.App(**app_parts(library, access))
         url = link(access, listener.getsockname()[1], collection=entry.key if entry else None)
         say(f"Warmer is at {url} (Ctrl-C stops it)")
-        if entry:
-            threading.Thread(target=_follow, args=(entry,), daemon=True).start()
+        follower = threading.Thread(target=_follow, args=(entry,), daemon=True)
+        follower.start()
         if browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         # Forwarding headers are ignored: they would let a request choose the address that the guard sees.
         settings = uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2)
-        uvicorn.Server(settings).run([listener])
+        try:
+            uvicorn.Server(settings).run([listener])
+        finally:
+            follower.join(timeout=2)  # so that its progress bar gives the terminal its cursor back
 
 
 def _listen(host: str, ports: Sequence[int]) -> socket.socket:
@@ -60,15 +63,17 @@ def _open(library: Library, folder: str, models: Sequence[str]) -> Entry:
     return library.add(collection, models)
 
 
-def _follow(entry: Entry) -> None:
+def _follow(entry: Entry | None) -> None:
     """Show the first indexing in the terminal too."""
-    if (indexing := entry.indexing) is None:
+    if entry is None or (indexing := entry.indexing) is None:
         return
     with progress_bar() as report:
-        while indexing.is_running:
+        while indexing.is_running and not indexing.is_stopped:
             report(indexing.progress)
             time.sleep(0.2)
-    if indexing.error:
+    if indexing.is_stopped:
+        say("Indexing stopped. It goes on from here next time.")
+    elif indexing.error:
         say(f"warmer: {indexing.error}")
-    elif not indexing.is_stopped:
+    else:
         report_indexed(entry.collection)
