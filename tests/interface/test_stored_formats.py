@@ -1,0 +1,44 @@
+"""Stores made by released versions open whole. Never remake them: a new format gets a folder of its own."""
+
+import shutil
+
+import warmer
+from tests.support import ROOT, ids
+
+
+def test_format_1(tmp_path, monkeypatch, encoded):
+    root = shutil.copytree(ROOT / "tests/stores/format-1", tmp_path / "format-1")
+    monkeypatch.setenv("WARMER_HOME", str(root / "home"))
+    with warmer.index(root / "pictures") as photos:
+        assert (len(photos), photos.models, list(photos.skipped())) == (11, ["pixels"], ["empty.jpg"])
+        [summary] = photos.searches()
+        search = photos.resume(summary.id)
+        assert (search.name, search.options.method, search.options.since) == ("Reds é", "gtam", "2001-01-01")
+        assert search.marks() == {
+            **dict.fromkeys(["red/000.png", "copy.png", "clip.mp4#t=0"], "relevant"),
+            **dict.fromkeys(["blue/002.png", "gold/007.png"], "irrelevant"),
+            "green/001.png": "unsure",
+        }
+        item, upload = search.examples()
+        assert (item.id, upload[:2], ids(search.examples("unlike"))) == (
+            "red/004.png",
+            b"\xff\xd8",
+            ["gold/003.png"],
+        )
+        assert [ids(search.page(1)), ids(search.page(2))] == [
+            ["red/000.png", "copy.png"],
+            ["gold/007.png", "green/005.png"],
+        ]
+        assert [event["event"] for event in search.log()] == ["page", "mark", "page", "options", "mark"]
+        assert sorted(ids(search.ranking())) == ["blue/006.png", "clip.mp4#t=1.2"]
+        assert search.undo() == 2 and "gold/007.png" not in search.marks()
+
+        shutil.copy(root / "deleted.png", root / "pictures")
+        photos.update()
+        assert search.marks()["deleted.png"] == "relevant"
+    assert not encoded
+
+    with warmer.open(root / "own") as points:
+        search = points.resume(1)
+        assert (len(points), search.marks()) == (12, {"0/000": "relevant"})
+        assert [item[0] for item in ids(search.ranking(3))] == ["0"] * 3
