@@ -1,8 +1,9 @@
 """Error on the Chapelle benchmark: every method, graph and weighting, beside scikit-learn and GraphLearning.
 
-python -m benchmarks.graph_chapelle
+python -m benchmarks.graph_chapelle defaults peers grid variants
 """
 
+import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -35,7 +36,7 @@ def transduce(model: Any, X: Matrix, labels: Array) -> Array:
     return model.fit(X, labels).transduction_
 
 
-def graphlearning_transduce(method: type, W: Matrix, labels: Array) -> Array:
+def graphlearning_transduce(method: Callable[..., Any], W: Matrix, labels: Array) -> Array:
     nodes = np.flatnonzero(labels >= 0)
     return method(sparse.csr_matrix(W)).fit_predict(nodes, labels[nodes])
 
@@ -53,17 +54,18 @@ def peers(X: Matrix) -> Iterator[tuple[str, Learner]]:
     yield "LabelSpreading, 12 neighbours, alpha 0.95", partial(transduce, spreading, X)
     distances, indices = NearestNeighbors(n_neighbors=11).fit(X).kneighbors(X)
     graphs = {
-        "its 10-neighbour graph": graphlearning.weightmatrix.knn(dense, 10),
-        "the same from exact neighbours": graphlearning.weightmatrix.knn(
-            None, 10, knn_data=(indices, distances)
-        ),
+        "its own search": graphlearning.weightmatrix.knn(dense, 10),
+        "exact neighbours": graphlearning.weightmatrix.knn(None, 10, knn_data=(indices, distances)),
+    }
+    methods = {
+        "Laplace": graphlearning.ssl.laplace,
+        "Poisson": graphlearning.ssl.poisson,
+        # The default solver assumes a connected graph, which COIL's is not.
+        "Poisson by gradient descent": partial(graphlearning.ssl.poisson, solver="gradient_descent"),
     }
     for name, W in graphs.items():
-        for method in graphlearning.ssl.laplace, graphlearning.ssl.poisson:
-            yield (
-                f"GraphLearning {method.__name__.title()}, {name}",
-                partial(graphlearning_transduce, method, W),
-            )
+        for method_name, method in methods.items():
+            yield f"GraphLearning {method_name}, {name}", partial(graphlearning_transduce, method, W)
 
 
 def grid(X: Matrix) -> Iterator[tuple[str, Learner]]:
@@ -116,5 +118,8 @@ def print_errors(learners: Callable[[Matrix], Iterator[tuple[str, Learner]]]) ->
 
 
 if __name__ == "__main__":
-    for table in defaults, peers, grid, variants:
-        print_errors(table)
+    TABLES = {table.__name__: table for table in (defaults, peers, grid, variants)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="+", choices=TABLES)
+    for table in parser.parse_args().tables:
+        print_errors(TABLES[table])

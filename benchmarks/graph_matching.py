@@ -13,7 +13,7 @@ from graph_ssl.arrays import Matrix
 from graph_ssl.weights import edge_lengths
 
 SIZES = (3, 6, 12)
-PROBES = (4, 8, 16)
+PROBES = (3, 6, 12, 24)
 
 
 def fast_quality(X: Matrix, b: int) -> str:

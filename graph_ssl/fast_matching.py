@@ -9,6 +9,7 @@ from graph_ssl.neighbors import neighbor_lists
 
 CANDIDATES = 3  # neighbours that a node considers, as a multiple of b
 SHORTFALL = 0.009  # the share of the edges that may be left out rather than made very long
+FILL_PROBES = 2  # the leftovers are far apart anyway, so a rough search will do
 
 
 def fast_matching(points: Points, b: int, *, shortfall: float = SHORTFALL) -> Edges:
@@ -77,7 +78,7 @@ def _fill(points: Points, edges: Edges, b: int) -> Edges:
         if present.size == len(nodes) * (len(nodes) - 1) // 2:
             return edges
         rest = subset(points, nodes)
-        lists = neighbor_lists(rest, CANDIDATES * b)
+        lists = neighbor_lists(rest, CANDIDATES * b, FILL_PROBES)
         if stalled:
             lists = _with_peers(rest, lists, b)
         low, high, lengths = Edges.listed_in(lists)

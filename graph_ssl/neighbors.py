@@ -13,7 +13,7 @@ from graph_ssl.arrays import Array, Matrix, as_features, check_count, row_blocks
 from graph_ssl.distances import Neighbors, Points, squared_distance_blocks
 
 EXHAUSTIVE_LIMIT = 10_000  # points; up to here, comparing all pairs takes under a second
-PROBES = 8
+PROBES = 6
 SAMPLES_PER_CELL = 40
 
 
@@ -139,7 +139,7 @@ def _nearest_cells(X: Array, probes: int) -> Array:
     is_used = np.bincount(kmeans.assign(sample)[1], minlength=cells) >= len(sample) / cells / 3
     index = faiss.IndexFlatL2(d)
     index.add(kmeans.centroids[is_used])
-    probes = min(math.ceil(probes * is_used.mean()), index.ntotal)
+    probes = min(max(2, round(probes * is_used.mean())), probes, index.ntotal)
     nearest = [index.search((X[block] - origin) / unit, probes)[1] for block in row_blocks(n, d)]
     return np.vstack(nearest)
 

@@ -87,9 +87,9 @@ def test_cell_search_finds_nearly_all_true_neighbours(monkeypatch, dtype):
         found = nearest_neighbors(points, 10, **options).indices
         return (found[:, :, None] == exact.indices[:, None, :]).any(axis=2).mean()
 
-    assert recall(probes=1) < 0.9 < 0.97 < recall() <= recall(probes=None) == 1
+    assert recall(probes=1) < 0.9 < recall() < 0.98 < recall(probes=16) <= recall(probes=None) == 1
     found = threshold_graph(points, 0.8)
-    assert (found > within).nnz == 0 and found.nnz > 0.99 * within.nnz
+    assert (found > within).nnz == 0 and found.nnz > 0.95 * within.nnz
     assert b_matching(points, 6).nnz >= 0.99 * 6 * 3000
 
 

@@ -2,9 +2,11 @@
 
 import doctest
 import pkgutil
+import re
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -32,3 +34,10 @@ def test_every_public_name_exists_and_no_other():
 @pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(graph_ssl.__path__)])
 def test_docstring_examples(name):
     assert doctest.testmod(import_module(f"graph_ssl.{name}")).failed == 0
+
+
+def test_the_guide_s_examples_run():
+    guide = (Path(__file__).parents[2] / "docs" / "graph_ssl.md").read_text(encoding="utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", guide, flags=re.DOTALL)), names)
+    assert (names["model"].transduction_ == names["truth"]).mean() > 0.9
