@@ -16,7 +16,7 @@ from index.projection import Array, Projection
 
 FORMAT = 1
 EXACT_UP_TO = 30_000  # larger collections are split into cells, of which a search visits a few
-SCANNED = 10_000  # about how many items those few hold
+SCANNED = 3000  # about how many items those few hold
 REFIT_GROWTH = 1.5
 SAMPLE = 20_000
 CHUNK = 8192
@@ -121,8 +121,8 @@ class Neighbours:
         """
         with self._faiss() as index:
             wanted = self._wanted_rows(skip, allowed)
-            remaining = np.count_nonzero(wanted)
-            count = int(min(count, remaining))
+            remaining = int(np.count_nonzero(wanted))
+            count = min(int(count), remaining)
             if not count or not len(points):
                 return np.empty((len(points), 0), np.int64)
             bits = np.packbits(wanted, bitorder="little")

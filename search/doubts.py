@@ -22,7 +22,7 @@ def doubtful_marks(state: Round) -> Array:
     doubted = state.lessons.batch.items[np.argsort(-doubts)[: np.count_nonzero(doubts > LIKELY)]]
     if not len(doubted):
         return no_items()
-    around = Neighbourhood(state, state.candidates(expanded(state), 0), most_lessons=len(doubts))
+    around = Neighbourhood(state, state.candidates(expanded(state), 0), all_lessons=True)
     labels = around.labels()
     if not labels.any(axis=0).all():
         return no_items()

@@ -21,22 +21,25 @@ def choose_page(state: Round, candidates: Batch, scores: Array, count: int) -> A
     of equally good items is varied. For the last picks, the scouts, every score above the border counts the
     same: they find out how far a large class reaches, which its best items never would.
     """
-    if not state.lessons.any_relevant or not 0 < count < min(len(scores), LARGEST_PAGE + 1):
+    if not state.lessons.marked.any() or not 0 < count < min(len(scores), LARGEST_PAGE + 1):
         return np.arange(min(count, len(scores)))
     scouts = _scouts(state, candidates, scores, count)
     pool = np.arange(min(4 * count, len(scores)))
     if scouts:
         pool = np.union1d(pool, np.linspace(0, np.sum(scores > BORDER) - 1, 100, dtype=int))
     covariance = state.model.covariance(candidates[pool])
-    worth, picks = scores[pool], []
+    worth, variance, picks = scores[pool], covariance.diagonal(), []
+    settled = np.zeros((count, len(pool)), covariance.dtype)  # the rows of a Cholesky factor
     for place in range(count):
         if place == count - scouts:
             worth = 5 * np.minimum(worth, BORDER)  # steep, so that scouts do not stray past the border
-        variance = covariance.diagonal()
-        pick = np.argmax(worth + CURIOSITY * np.sqrt(np.abs(variance)))
+        pick = (worth + CURIOSITY * np.sqrt(np.abs(variance))).argmax()
         picks.append(pick)
         worth[pick] = -np.inf
-        covariance -= np.outer(covariance[pick], covariance[pick] / (variance[pick] + MARK_NOISE))
+        settled[place] = (covariance[pick] - settled[:, pick] @ settled) / (
+            variance[pick] + MARK_NOISE
+        ) ** 0.5
+        variance = variance - settled[place] ** 2
     return np.sort(pool[picks])
 
 

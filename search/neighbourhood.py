@@ -8,22 +8,21 @@ from graph_ssl.arrays import Array, Graph, divide
 from search.round import Round
 from search.space import Batch
 
-MOST_LESSONS = 150
 VOTE = 0.3  # what a unanimous graph adds to a score
 
 
 class Neighbourhood:
     """The nodes are the best candidates, best first, and then the lessons nearest to them."""
 
-    def __init__(self, state: Round, candidates: Batch, most_lessons: int = MOST_LESSONS) -> None:
+    def __init__(self, state: Round, candidates: Batch, all_lessons: bool = False) -> None:
         self._state = state
         self.scores = state.model(candidates)
         self.top = np.argsort(-self.scores, kind="stable")[: state.depth]
         best, lessons = candidates[self.top], state.lessons.batch
         self.lessons = np.arange(len(lessons))
-        if len(lessons) > most_lessons:
+        if len(lessons) > state.depth // 4 and not all_lessons:
             self.lessons = np.argsort(-(lessons.points @ best.points.T).max(axis=1, initial=-1))[
-                :most_lessons
+                : state.depth // 4
             ]
         self.nodes = best + lessons[self.lessons]
         self.node_scores = np.concatenate([self.scores[self.top], state.model(lessons[self.lessons])])
@@ -36,7 +35,7 @@ class Neighbourhood:
         return scores
 
     def labels(self) -> Array:
-        """Nodes x (relevant, irrelevant), one-hot. The model's best or worst nodes stand in for a missing class."""
+        """Nodes x (relevant, irrelevant), one-hot. The best or worst nodes stand in for a missing class."""
         lessons, first = self._state.lessons, len(self.top)
         labels = np.zeros((len(self.nodes), 2))
         labels[first:] = np.column_stack([lessons.positive, lessons.negative])[self.lessons]

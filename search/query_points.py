@@ -6,7 +6,7 @@ from graph_ssl.arrays import Array
 from index.projection import unit
 from search.round import Round
 
-EXPANSIONS = 3
+EXPANSIONS = 2
 
 
 def updated(state: Round) -> Array:
@@ -18,7 +18,7 @@ def updated(state: Round) -> Array:
 def expanded(state: Round) -> Array:
     """The updated point, and that point drawn towards each group of the relevant items."""
     point = updated(state)
-    if len(state.positives) < 2:
+    if not state.lessons.any_relevant:
         return point
     return np.vstack([point, around_groups(point[0], state.positives, EXPANSIONS)])
 

@@ -15,9 +15,10 @@ from search.layout import Map, layout
 from search.methods import METHODS, Method
 from search.round import GRAPHS, Round
 from search.space import Batch, Space
+from search.threads import single_threaded
 
 DEFAULT = "lgc"
-PAGE_DEPTH = 200  # candidates in the graph of a page
+PAGE_DEPTH = 100  # candidates in the graph of a page
 RANKING_DEPTH = 800
 
 
@@ -32,6 +33,7 @@ class Ranker:
         self._views, self._method, self._graph, self._seed = views, METHODS[method], graph, seed
         self._space: Space | None = None
 
+    @single_threaded()
     def page(self, evidence: Evidence, count: int) -> tuple[Array, Array]:
         """The items to show next and their scores, best first. Some may be there to be learnt from."""
         state = self._round(evidence, PAGE_DEPTH)
@@ -41,6 +43,7 @@ class Ranker:
         chosen = choose_page(state, candidates, scores, count) if self._method.explores else slice(count)
         return candidates.items[chosen], scores[chosen]
 
+    @single_threaded()
     def ranking(self, evidence: Evidence, count: int) -> tuple[Array, Array]:
         """The best items and their scores, best first."""
         state = self._round(evidence, RANKING_DEPTH)
@@ -49,11 +52,13 @@ class Ranker:
         candidates, scores = _ranked(state, max(count, RANKING_DEPTH), self._method)
         return candidates.items[:count], scores[:count]
 
+    @single_threaded()
     def candidates(self, evidence: Evidence, count: int) -> Array:
         """The items that a page of `count` is chosen from."""
         state = self._round(evidence)
         return state.candidates(self._method.points(state), count).items
 
+    @single_threaded()
     def explain(self, evidence: Evidence, item: int) -> tuple[Array, Array]:
         """The other relevant marks that raise the item's score, and by how much, strongest first."""
         state = self._round(evidence)
@@ -63,6 +68,7 @@ class Ranker:
         rows = rows[np.argsort(-pulls[rows], kind="stable")]
         return lessons.batch.items[rows], pulls[rows]
 
+    @single_threaded()
     def map(self, evidence: Evidence, limit: int = 300) -> Map:
         """The marked items (at most half of `limit`) and the best candidates, with their graph."""
         state = self._round(evidence, limit)
@@ -75,11 +81,13 @@ class Ranker:
         scores = self._method.score(state, nodes) if state.has_aim else np.zeros(len(nodes))
         return Map(nodes.items, layout(nodes.points), scores, ends[ends[:, 0] < ends[:, 1]])
 
+    @single_threaded()
     def doubtful(self, evidence: Evidence) -> Array:
         """The marks that look mistaken, most doubtful first."""
         state = self._round(evidence, RANKING_DEPTH)
         return doubtful_marks(state) if state.has_aim else no_items()
 
+    @single_threaded()
     def rest(self, evidence: Evidence) -> tuple[Array, Array]:
         """All unmarked items, shown or not, that are likely to be relevant, and their scores.
 
@@ -88,6 +96,7 @@ class Ranker:
         state = self._round(evidence, RANKING_DEPTH)
         if not state.lessons.any_relevant:
             return no_items(), np.empty(0)
+        # The round has learnt from the shown items; now they may be candidates too.
         state.evidence = replace(evidence, shown=no_items())
         count = RANKING_DEPTH
         while True:
@@ -97,6 +106,7 @@ class Ranker:
                 return candidates.items[:found], scores[:found]
             count *= 4
 
+    @single_threaded()
     def weights(self, evidence: Evidence) -> list[float]:
         """Each view's share in the similarity of two items."""
         return self._round(evidence).weights.tolist()

@@ -14,7 +14,6 @@ from search.space import Batch, Space
 GRAPHS: dict[str, Callable[[Array, int], Graph]] = {"b-matching": b_matching, "knn": knn_graph}
 DEGREE = 6
 WIDTH = 0.45  # of the edges' Gaussian weights; points are unit vectors
-SPARE = 400
 
 
 class Round:
@@ -43,7 +42,7 @@ class Round:
 
     def candidates(self, points: Array, count: int) -> Batch:
         """Enough items from around the points to choose the best `count` from."""
-        return self.batch(self.space.nearest(points, count + SPARE, self.evidence))
+        return self.batch(self.space.nearest(points, count, self.evidence))
 
     def graph(self, points: Array) -> Graph:
         return gaussian_weights(points, self._connect(points, DEGREE), WIDTH)

@@ -9,12 +9,12 @@ import numpy as np
 
 from graph_ssl.arrays import Array
 from index.projection import unit
-from search.inputs import Evidence, View, among, no_items
+from search.inputs import Evidence, View, among
 from search.words import Words
 
 TRUST = 0.6  # the prior of the words' best matches, where 1 is certainly relevant
 AVOIDANCE = 0.5
-WORDS_KEPT = 150  # the best matches, which are candidates in every round
+SPARE, FURTHER_SPARE = 400, 60  # candidates beyond the number wanted: first point, further points
 EXAMPLE = -1  # stands for the item of a query's picture
 
 
@@ -74,9 +74,9 @@ class Space:
     def agreement(self) -> Array:
         """How well each view's similarities correlate with the main view's: its weight before any mark."""
         items = np.random.default_rng(0).choice(self.main.items, min(300, len(self.main)), replace=False)
-        similarities = [view.neighbours.points(items) for view in self._views]
+        seen = [view.neighbours.points(items) for view in self._views]
         pairs = np.triu_indices(len(items), 1)
-        similarities = unit(np.array([(points @ points.T)[pairs] for points in similarities]))
+        similarities = unit(np.array([(points @ points.T)[pairs] for points in seen]))
         return np.maximum(similarities @ similarities[0], 0.02)
 
     def batch(self, items: Array, weights: Array) -> Batch:
@@ -90,14 +90,17 @@ class Space:
         return liked, unliked
 
     def nearest(self, points: Array, count: int, evidence: Evidence) -> Array:
-        """The unspent items among the `count` nearest to any of the points, or best for the words."""
-        spent = evidence.spent
-        found = [
-            view.neighbours.nearest(points[:, columns], count, spent, evidence.allowed).ravel()
-            for view, columns in zip(self._views, self.columns, strict=True)
-        ]
-        best = self.text.best[:WORDS_KEPT] if self.text else no_items()
-        items = np.sort(np.concatenate([*found, best[~among(best, spent)]]))
+        """Unspent items: over `count` around each point, most around the first, and the words' best."""
+        spent, found = evidence.spent, []
+        for view, columns in zip(self._views, self.columns, strict=True):
+            rows = view.neighbours.nearest(points[:, columns], count + SPARE, spent, evidence.allowed)
+            found += [rows[0], rows[1:, : count + FURTHER_SPARE].ravel()]
+        if self.text:
+            # Until something is found the words are the only lead, so follow them further down.
+            wanted = count + (FURTHER_SPARE if len(evidence.relevant) else SPARE)
+            best = self.text.best[: wanted + len(spent)]
+            found.append(best[~among(best, spent)][:wanted])
+        items = np.sort(np.concatenate(found))
         return items[(np.diff(items, prepend=-1) > 0) & self.main.holds(items)]
 
     def _project(self, pictures: list[Array]) -> list[Array]:

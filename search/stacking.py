@@ -31,7 +31,7 @@ def stacks(
     points = neighbours.points(items)
     similarities = points @ points.T
     copies = _identical(neighbours, items)
-    for row in np.flatnonzero(np.triu(similarities > alike, 1).any(axis=1)):
+    for row in np.flatnonzero(np.triu(similarities > alike, 1).any(axis=1)).tolist():
         crowd = neighbours.points(neighbours.nearest(points[[row]], CROWD + 1)[0, -1:])[0] @ points[row]
         copies[row] |= similarities[row] > max(alike, 1 - apart * (1 - crowd))
 

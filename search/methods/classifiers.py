@@ -6,9 +6,11 @@ from graph_ssl.arrays import Array
 from graph_ssl.kernel import KernelRidge
 from search.methods.contract import Method
 from search.model import MARK_NOISE, kernel
-from search.query_points import EXPANSIONS, groups
+from search.query_points import groups
 from search.round import Round
 from search.space import Batch
+
+CLASSIFIERS = 3
 
 
 def score(state: Round, candidates: Batch) -> Array:
@@ -20,7 +22,7 @@ def pulls(state: Round, batch: Batch) -> Array:
     lessons = state.lessons
     positives, known = np.flatnonzero(lessons.positive), lessons.batch
     best = np.zeros((len(batch), len(known)))
-    for number, members in enumerate(groups(state.positives, EXPANSIONS) or [positives]):
+    for number, members in enumerate(groups(state.positives, CLASSIFIERS) or [positives]):
         rows = np.concatenate([positives[members], np.flatnonzero(lessons.negative)])
         fit = KernelRidge(kernel(known[rows], known[rows]), MARK_NOISE)
         local = np.zeros_like(best)

@@ -1,4 +1,5 @@
 import pytest
+from threadpoolctl import threadpool_limits
 
 from tests.ranking.worlds import World
 
@@ -11,3 +12,10 @@ def world():
 @pytest.fixture(scope="session")
 def noisy_world():
     return World.make(noise=2.0)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """On arrays this small, threads only wait for each other."""
+    with threadpool_limits(1):
+        yield

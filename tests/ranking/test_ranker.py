@@ -32,7 +32,7 @@ def test_browsing_keeps_away_from_what_is_unwanted(world):
 
 
 def test_an_unliked_picture_pushes_its_class_down(world):
-    rankers = [world.ranker(like=world.vectors[:2], unlike=rows) for rows in ((), world.vectors[13])]
+    rankers = [world.ranker(text=world.texts[:2], unlike=rows) for rows in ((), world.vectors[[1, 13, 25]])]
     before, after = (world.share(ranker.ranking(Evidence(), 50)[0], 1) for ranker in rankers)
     assert after < before - 0.2
 

@@ -1,0 +1,38 @@
+"""Keeping a round's small matrix products on one thread.
+
+BLAS threads gain nothing at this size, and wait for each other: with one core busy (indexing, or another
+search) a round's slowest times grow tenfold.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
+_lock = threading.Lock()
+_limits = ExitStack()
+_users = 0
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController().select(threading_layer="pthreads")
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """The limit is the whole process's, so the first thread in sets it and the last one out lifts it."""
+    global _users
+    with _lock:
+        if not _users:
+            _limits.enter_context(_pools().limit(limits=1))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limits.close()
