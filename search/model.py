@@ -43,7 +43,7 @@ class Model:
         self.background = OFFSET * float(self.weights.sum())  # the score of an item unlike all lessons
 
     def __call__(self, batch: Batch) -> Array:
-        return batch.prior + kernel(batch, self._known) @ self.weights
+        return batch.prior + batch.in_blocks(lambda block: kernel(block, self._known) @ self.weights)
 
     def pulls(self, batch: Batch) -> Array:
         """For each item and lesson, how far the item's score would fall if that lesson's target were 0."""

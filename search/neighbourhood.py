@@ -21,9 +21,8 @@ class Neighbourhood:
         best, lessons = candidates[self.top], state.lessons.batch
         self.lessons = np.arange(len(lessons))
         if len(lessons) > state.depth // 4 and not all_lessons:
-            self.lessons = np.argsort(-(lessons.points @ best.points.T).max(axis=1, initial=-1))[
-                : state.depth // 4
-            ]
+            nearness = (lessons.points @ best.points.T).max(axis=1, initial=-1)
+            self.lessons = np.argsort(-nearness)[: state.depth // 4]
         self.nodes = best + lessons[self.lessons]
         self.node_scores = np.concatenate([self.scores[self.top], state.model(lessons[self.lessons])])
         self.graph = state.graph(self.nodes.points)
@@ -48,7 +47,7 @@ class Neighbourhood:
     def reranked(self, propagate: Callable[[Graph, Array], Array]) -> Array:
         """All candidates' scores, raised by the share of the propagated labels that says relevant.
 
-        The labels alone know nothing of the words, and rank far worse.
+        The labels alone know nothing of the words, nor of the candidates outside the graph.
         """
         labels = self.labels()
         if not labels.any(axis=0).all():  # too few nodes for two classes

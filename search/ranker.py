@@ -20,6 +20,7 @@ from search.threads import single_threaded
 DEFAULT = "lgc"
 PAGE_DEPTH = 100  # candidates in the graph of a page
 RANKING_DEPTH = 800
+LARGEST_REST = 200_000  # candidates are held in memory, at a kilobyte each
 
 
 class Ranker:
@@ -102,7 +103,7 @@ class Ranker:
         while True:
             candidates, scores = _ranked(state, count, METHODS[DEFAULT])
             found = np.count_nonzero(scores > cutoff(state, scores))
-            if found < count:
+            if found < count or count > LARGEST_REST:
                 return candidates.items[:found], scores[:found]
             count *= 4
 

@@ -1,6 +1,6 @@
 """A search's encoders and query as one space: a point and a prior for every item."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -15,6 +15,7 @@ from search.words import Words
 TRUST = 0.6  # the prior of the words' best matches, where 1 is certainly relevant
 AVOIDANCE = 0.5
 SPARE, FURTHER_SPARE = 400, 60  # candidates beyond the number wanted: first point, further points
+BLOCK = 4096
 EXAMPLE = -1  # stands for the item of a query's picture
 
 
@@ -37,6 +38,12 @@ class Batch:
             np.concatenate([self.items, other.items]),
             np.concatenate([self.points, other.points]),
             np.concatenate([self.prior, other.prior]),
+        )
+
+    def in_blocks(self, score: Callable[["Batch"], Array]) -> Array:
+        """`score(self)`, without holding a matrix of all items by all lessons."""
+        return np.concatenate(
+            [score(self[start : start + BLOCK]) for start in range(0, len(self) or 1, BLOCK)]
         )
 
 
@@ -113,7 +120,7 @@ class Space:
         ]
 
     def _join(self, items: Array, parts: list[Array], weights: Array) -> Batch:
-        points = np.hstack(parts, dtype=np.float32)
+        points = parts[0] if len(parts) == 1 else np.hstack(parts, dtype=np.float32)
         seen, prior = points[:, self._text_columns], np.zeros(len(items), np.float32)
         if self.text:
             prior += TRUST * self.text(items, seen)

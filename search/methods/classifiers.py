@@ -14,7 +14,7 @@ CLASSIFIERS = 3
 
 
 def score(state: Round, candidates: Batch) -> Array:
-    return candidates.prior + pulls(state, candidates).sum(axis=1)
+    return candidates.prior + candidates.in_blocks(lambda block: pulls(state, block).sum(axis=1))
 
 
 def pulls(state: Round, batch: Batch) -> Array:

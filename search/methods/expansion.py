@@ -12,7 +12,7 @@ QUERY_POINTS = 8
 
 
 def score(state: Round, candidates: Batch) -> Array:
-    return candidates.prior + pulls(state, candidates).max(axis=1, initial=0)
+    return candidates.prior + candidates.in_blocks(lambda block: pulls(state, block).max(axis=1, initial=0))
 
 
 def pulls(state: Round, batch: Batch) -> Array:

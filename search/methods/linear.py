@@ -16,7 +16,7 @@ def linear_method(title: str, summary: str, weights: Callable[[Round], Array]) -
         return batch.points @ state.lessons.batch.points.T * weights(state)
 
     def score(state: Round, candidates: Batch) -> Array:
-        return candidates.prior + pulls(state, candidates).sum(axis=1)
+        return candidates.prior + candidates.in_blocks(lambda block: pulls(state, block).sum(axis=1))
 
     def points(state: Round) -> Array:
         return unit(state.space.direction + weights(state) @ state.lessons.batch.points)[None]
