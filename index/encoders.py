@@ -14,6 +14,9 @@ from index.worker_client import Worker
 PIXELS = "pixels"
 MAX_ASPECT = 8
 
+_shared: dict[tuple[str, str], "ModelEncoder"] = {}
+_sharing = threading.Lock()
+
 
 class Encoder(Protocol):
     """Safe to call from several threads at once."""
@@ -34,7 +37,14 @@ class Encoder(Protocol):
 
 
 def load_encoder(name: str, report: Report = no_report) -> Encoder:
-    return PixelEncoder() if name == PIXELS else ModelEncoder(models.full_name(name), report)
+    """Close it once for each call. Collections share a model's process, which holds a gigabyte."""
+    if name == PIXELS:
+        return PixelEncoder()
+    encoder = ModelEncoder(models.full_name(name), report)
+    with _sharing:
+        encoder = _shared.setdefault((encoder.name, encoder.fingerprint), encoder)
+        encoder.users += 1
+    return encoder
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -74,6 +84,7 @@ class ModelEncoder:
         self._files = models.locate(name, report)
         self._worker: Worker | None = None
         self._lock = threading.Lock()
+        self.users = 0
         self.name = name
         self.fingerprint = self._files.fingerprint()
         self.reads_text = self._files.reads_text()
@@ -104,8 +115,9 @@ class ModelEncoder:
         return unit(vectors)
 
     def close(self) -> None:
-        with self._lock:
-            if self._worker is not None:
+        with _sharing, self._lock:
+            self.users -= 1
+            if self.users == 0 and self._worker is not None:
                 self._worker.close()
 
 

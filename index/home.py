@@ -28,9 +28,13 @@ def stores_folder() -> Path:
     return home() / "collections"
 
 
+def lists_folder() -> Path:
+    return home() / "lists"
+
+
 def scan_library(folder: Path, enough: float = math.inf) -> Scan:
     """Warmer's own thumbnails are not the user's pictures, even when they are kept inside the folder."""
-    return scan(folder, [home(), stores_folder()], enough)
+    return scan(folder, [home(), stores_folder(), lists_folder()], enough)
 
 
 def is_store(path: Path) -> bool:

@@ -93,3 +93,6 @@ CREATE TABLE events (
     undone INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX events_by_search ON events (search);
+
+-- Reranked lists. The name and the body are JSON: see warmer/lists/ranked.py.
+CREATE TABLE lists (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, updated REAL NOT NULL, body TEXT NOT NULL);

@@ -77,7 +77,10 @@ class Store:
     def add_model(self, name: str, report: Report) -> Vectors:
         encoder = load_encoder(name, report)
         vectors = self.register(encoder.name, encoder.fingerprint, encoder.reads_text)
-        self._encoders.setdefault(vectors.encoder, encoder)
+        with self._loading:
+            if earlier := self._encoders.get(vectors.encoder):
+                earlier.close()
+            self._encoders[vectors.encoder] = encoder
         return vectors
 
     def encoder(self, vectors: Vectors) -> Encoder:
@@ -88,6 +91,7 @@ class Store:
             if vectors.encoder not in self._encoders:
                 encoder = load_encoder(vectors.name, no_report)
                 if encoder.fingerprint != vectors.fingerprint:
+                    encoder.close()
                     raise WarmerError(f"The model {vectors.name} has changed: index the folder again.")
                 self._encoders[vectors.encoder] = encoder
             return self._encoders[vectors.encoder]
@@ -132,7 +136,7 @@ class Store:
 
     def close(self) -> None:
         self.save_indexes()
-        for encoder in self._encoders.values():
-            encoder.close()
+        while self._encoders:
+            self._encoders.popitem()[1].close()
         self._indexes.clear()
         self.db.close()

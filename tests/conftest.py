@@ -5,6 +5,7 @@ import pytest
 import warmer
 from index.encoders import PixelEncoder
 from tests.support import DINOV2, SIGLIP, Server, clusters, make_pictures
+from tests.web_standin import Web
 from warmer.opening import fetch_model
 
 
@@ -81,3 +82,12 @@ def serve(tmp_path):
 @pytest.fixture
 def server(serve, folder):
     return serve(folder, "--model", "pixels").wait_for_indexing()
+
+
+@pytest.fixture
+def web(monkeypatch):
+    with Web() as standin:
+        monkeypatch.setenv("WARMER_COMMONS_URL", f"{standin.url}/api.php")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield standin
+        standin.shutdown()

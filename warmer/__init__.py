@@ -14,6 +14,9 @@ with own_packages():
     from warmer import demo
     from warmer.collection import Collection
     from warmer.hits import Hit, Region
+    from warmer.lists.eeg_scores import score_eeg
+    from warmer.lists.gathering import rerank
+    from warmer.lists.ranked import RankedList
     from warmer.opening import from_vectors, index, open
     from warmer.searching import Search
 
@@ -22,6 +25,7 @@ __all__ = [
     "Hit",
     "NotFoundError",
     "Progress",
+    "RankedList",
     "Region",
     "Search",
     "WarmerError",
@@ -29,4 +33,6 @@ __all__ = [
     "from_vectors",
     "index",
     "open",
+    "rerank",
+    "score_eeg",
 ]

@@ -1,8 +1,10 @@
 """A collection: the pictures and video shots of one folder, or a user's own vectors."""
 
+import math
 import os
-from collections.abc import Iterable
-from dataclasses import asdict
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from index import indexer, videos
 from index.errors import NotFoundError, UnreadableError, WarmerError
+from index.list_records import list_names
 from index.pictures import to_jpeg
 from index.progress import Report, no_report
 from index.search_records import SearchRecord, Summary, Term, summaries
@@ -19,12 +22,16 @@ from warmer import truth
 from warmer.engine import Engine
 from warmer.evaluation import Evaluation
 from warmer.hits import Hit, Region, Source, as_hits, as_item, several
+from warmer.lists.ranked import RankedList, Row
+from warmer.lists.reranking import match_rows, rerank_rows, triage_items, triage_rows
 from warmer.options import Options, checked_options
 from warmer.searching import MAX_NAME, Search, checked_count, checked_name
 from warmer.simulation import Habits, simulate
+from warmer.tables import Names
 from warmer.terms import encode_terms, query_terms, word_terms
 
 Examples = Iterable[Source | Region] | Source | Region | None
+Scores = Mapping[str, float] | Iterable[tuple[str, float]]
 VIEW_SIZE = 2048
 
 
@@ -42,6 +49,9 @@ class Collection:
 
     def __len__(self) -> int:
         return self._store.catalog.count()
+
+    def __bool__(self) -> bool:
+        return True  # even while it is empty
 
     def __repr__(self) -> str:
         return f"<Collection of {len(self):,} items in {self.folder or self.store_path}>"
@@ -73,6 +83,12 @@ class Collection:
 
     def ids(self) -> list[str]:
         return self._store.catalog.ids()
+
+    def ids_in_name_order(self) -> list[str]:
+        """As a file manager sorts them: 2.jpg comes before 10.jpg."""
+        return sorted(
+            self.ids(), key=lambda item: re.sub(r"[0-9]+", lambda run: run[0].zfill(20), item.casefold())
+        )
 
     def subfolders(self, limit: int = 1000) -> list[str]:
         """The top-level folders that hold items."""
@@ -181,7 +197,67 @@ class Collection:
         habits = Habits(user, pages, page_size)
         return simulate(self._store, known, several(methods) or list(METHODS), searches, habits, progress)
 
+    # Noisy lists
+
+    def rerank(
+        self, items: Iterable[str | Hit], scores: Sequence[float] | None = None, *, method: str = "diffusion"
+    ) -> list[Hit]:
+        """A better order for a weakly ordered list, from its pictures alone. Stores nothing.
+
+        The items come best first, or in any order with `scores`, where higher is better.
+        """
+        rows = [Row(hit.id, None, hit=hit) for hit in self._hits(items)]
+        ranked, _ = rerank_rows(self._store, rows, scores, method)
+        return [
+            replace(row.hit, score=-math.inf if row.score is None else row.score) for row in ranked if row.hit
+        ]
+
+    def triage(self, scores: Scores, count: int | None = None) -> list[Hit]:
+        """Rank the whole collection from noisy scores for a sample of it. Stores nothing."""
+        pairs = list(scores.items() if isinstance(scores, Mapping) else scores)
+        numbers = [hit.number for hit in self._hits(item for item, _ in pairs)]
+        items, cleaned = triage_items(self._store, numbers, [score for _, score in pairs])
+        return as_hits(self._store, items[:count], cleaned[:count])
+
+    def rerank_list(
+        self,
+        sources: Iterable[str | Row],
+        scores: Sequence[float] | None = None,
+        *,
+        name: str,
+        method: str = "diffusion",
+    ) -> RankedList:
+        """Rerank ids or paths, and store the outcome. Those that name no item are kept at the end."""
+        rows = match_rows(self._store, self.names(), sources)
+        return RankedList.create(
+            self, self._store, name, method, *rerank_rows(self._store, rows, scores, method)
+        )
+
+    def triage_list(self, scores: Scores, count: int = 1000, *, name: str) -> RankedList:
+        """Triage, and store the best `count` items beside the sample in the order of its noisy scores."""
+        pairs = list(scores.items() if isinstance(scores, Mapping) else scores)
+        rows = match_rows(self._store, self.names(), (item for item, _ in pairs))
+        ranked = triage_rows(self._store, rows, [score for _, score in pairs], checked_count(count))
+        return RankedList.create(self, self._store, name, "triage", ranked, [])
+
+    def lists(self) -> dict[int, str]:
+        """The names of the stored lists by id, the latest first."""
+        return list_names(self._store.db)
+
+    def open_list(self, list_id: int) -> RankedList:
+        return RankedList(self, self._store, list_id)
+
     # Items
+
+    def names(self) -> Names:
+        """Finds items from their ids or paths as people write them."""
+        return Names(self.ids(), self.folder)
+
+    def _hits(self, items: Iterable[str | Hit]) -> list[Hit]:
+        found = [as_item(self._store, item) for item in several(items)]
+        if gone := [item.id for item in found if not item.present]:
+            raise NotFoundError(f"{gone[0]!r} is no longer in the collection.")
+        return as_hits(self._store, [item.number for item in found])
 
     def hit(self, item: str | int) -> Hit:
         """The item with this id or, given an integer, with this `Hit.number`."""

@@ -20,6 +20,16 @@ def folder() -> Path:
     return home() / "demo" / "Handwritten digits"
 
 
+def noisy_list(ids: list[str]) -> list[str]:
+    """What a weak search engine might return for "three": threes, look-alikes and strays, barely ordered."""
+    random = np.random.default_rng(0)
+    scored = []
+    for digits, lead in (("3", 1.0), ("589", 0.3), ("012467", 0.0)):
+        chosen = random.choice([item for item in ids if item[0] in digits], 60, replace=False)
+        scored += [(lead + random.normal(), str(item)) for item in chosen]
+    return [item for _, item in sorted(scored, reverse=True)]
+
+
 def write_pictures() -> Path:
     """Write the pictures, a folder for each digit, unless they are there."""
     from sklearn.datasets import load_digits

@@ -4,6 +4,8 @@ import csv
 import io
 import os
 import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from index.errors import WarmerError
@@ -16,32 +18,44 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    table = io.StringIO()
+    safe = ([spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(table, quoting=csv.QUOTE_NONNUMERIC).writerows(safe)
+    return table.getvalue().encode(errors="surrogateescape")
+
+
 def as_csv(hits: list[Hit]) -> bytes:
     """UTF-8 with a header: each file's full path, and a shot's times if there are shots."""
     columns = ["path", "start", "stop"] if any(hit.start is not None for hit in hits) else ["path"]
-    table = io.StringIO()
-    writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["id"] if hits and hits[0].path is None else columns)
-    writer.writerows(
-        [spreadsheet_text(str(hit.path or hit.id)), hit.start, hit.stop][: len(columns)] for hit in hits
-    )
-    return table.getvalue().encode(errors="surrogateescape")
+    rows = ([str(hit.path or hit.id), hit.start, hit.stop][: len(columns)] for hit in hits)
+    return csv_bytes([["id"] if hits and hits[0].path is None else columns, *rows])
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileExistsError as error:
+        raise WarmerError(f"{error.filename} already exists: choose a new name.") from error
+    except (OSError, ValueError) as error:
+        raise WarmerError(f"Cannot write to {path}: {getattr(error, 'strerror', error)}.") from error
+
+
+def write_new(path: Path, content: bytes) -> None:
+    with _writing(path), path.open("xb") as file:
+        file.write(content)
 
 
 def save(store: Store, hits: list[Hit], destination: str | os.PathLike[str]) -> None:
     if not os.fspath(destination).strip():
         raise WarmerError("Name a .csv file or a folder to export to.")
     path = Path(os.path.expanduser(destination))  # noqa: PTH111 (never raises)
-    try:
-        if path.suffix.lower() == ".csv":
-            with path.open("xb") as file:
-                file.write(as_csv(hits))
-        else:
+    if path.suffix.lower() == ".csv":
+        write_new(path, as_csv(hits))
+    else:
+        with _writing(path):
             _copy_files(store, hits, path)
-    except FileExistsError as error:
-        raise WarmerError(f"{error.filename} already exists: choose a new name.") from error
-    except (OSError, ValueError) as error:
-        raise WarmerError(f"Cannot write to {path}: {getattr(error, 'strerror', error)}.") from error
 
 
 def _copy_files(store: Store, hits: list[Hit], folder: Path) -> None:

@@ -69,6 +69,11 @@ def recent_folders() -> dict[str, Path]:
     return {store.name: folder for store, folder in home.known_folders().items()}
 
 
+def is_list(folder: Path) -> bool:
+    """Whether Warmer made the folder, to hold the pictures of a list."""
+    return folder.is_relative_to(home.lists_folder())
+
+
 def open_recent(name: str) -> Collection:
     """A collection from `recent_folders`, even if its folder is out of reach."""
     if name not in recent_folders():

@@ -44,7 +44,7 @@ def status(port, path, headers):
 
 def assert_guarded(port, *more_paths):
     routes = {
-        path: {} for path in ("/", "/_stcore/health", "/assets/main.js", "/api/collections", *more_paths)
+        path: {} for path in ("/", "/_stcore/health", "/assets/grid.js", "/api/collections", *more_paths)
     }
     for path, headers in (routes | {"/_stcore/stream": WEBSOCKET}).items():
         assert status(port, path, headers | {"Origin": f"http://127.0.0.1:{port}"}) in (200, 101), path

@@ -74,7 +74,9 @@ def test_words_and_examples_find_the_right_photo(siglip, real_photos):
         assert len(photos.find("very " * 300 + "\udcff 長い")) == 3
 
         search = photos.search("an orange flower")
-        photos._store.encoder(photos._store.active()[0]).close()  # as if the system had ended the worker
+        photos._store.encoder(
+            photos._store.active()[0]
+        )._worker.close()  # as if the system had ended the worker
         assert ids(photos.find("a dahlia", count=1)) == ["flower.jpg"]
     assert "torch" not in sys.modules
     script = f"import sys, warmer; print(warmer.open(sys.argv[1]).resume({search.id}).ranking(1)[0].id)"

@@ -3,7 +3,7 @@
 import shutil
 
 import warmer
-from tests.support import ROOT, ids
+from tests.support import ROOT, clusters, ids
 
 
 def test_format_1(tmp_path, monkeypatch, encoded):
@@ -33,6 +33,13 @@ def test_format_1(tmp_path, monkeypatch, encoded):
         assert sorted(ids(search.ranking())) == ["blue/006.png", "clip.mp4#t=1.2"]
         assert search.undo() == 2 and "gold/007.png" not in search.marks()
 
+        assert photos.lists() == {1: "A list"}
+        rows = {
+            row.before: (row.source, row.hit and row.hit.id, row.problem) for row in photos.open_list(1).rows
+        }
+        assert rows[1] == ("red/004.png", "red/004.png", None)
+        assert rows[2] == ("gone.png", None, "not an item of the collection")
+
         shutil.copy(root / "deleted.png", root / "pictures")
         photos.update()
         assert search.marks()["deleted.png"] == "relevant"
@@ -41,4 +48,6 @@ def test_format_1(tmp_path, monkeypatch, encoded):
     with warmer.open(root / "own") as points:
         search = points.resume(1)
         assert (len(points), search.marks()) == (12, {"0/000": "relevant"})
-        assert [item[0] for item in ids(search.ranking(3))] == ["0"] * 3
+        again = points.search(vector=clusters(12, 4, 2)[2][0])
+        again.mark(relevant="0/000")
+        assert search.ranking() == again.ranking()

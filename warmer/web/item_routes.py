@@ -25,6 +25,10 @@ def item_url(entry: Entry, hit: Hit) -> str | None:
     return f"/api/collections/{quote(entry.key)}/items/{hit.number}" if hit.path else None
 
 
+def attachment(content: bytes, media_type: str, name: str) -> Response:
+    return Response(content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, media_type)
+
+
 def _answers_with(media_type: str) -> dict[str, Any]:
     return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
 

@@ -5,11 +5,12 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from warmer import Collection, Progress, Search, WarmerError, demo, opening
+from warmer import Collection, Progress, RankedList, Search, WarmerError, demo, opening
+from warmer.lists.gathering import rerank_sources
 
 OPEN_SEARCHES = 32
 
@@ -97,18 +98,23 @@ class Entry:
 
 
 class Library:
-    def __init__(self) -> None:
+    def __init__(self, models: Sequence[str] = ()) -> None:
+        self.models = models  # for new folders and lists
         self._entries: dict[str, Entry] = {}
         self._lock = threading.Lock()
 
     def add(self, collection: Collection, models: Sequence[str] = ()) -> Entry:
         """Take charge of a collection, and index what is new in it."""
+        entry = self._entry_for(collection)
+        entry.index(models or (() if entry.collection.models else self.models))
+        return entry
+
+    def _entry_for(self, collection: Collection) -> Entry:
         key = collection.store_path.name
         if collection.folder is None:  # a user's own store can have any name, even another's
             key = hashlib.sha256(bytes(collection.store_path)).hexdigest()[:12]
         with self._lock:
             entry = self._entries.setdefault(key, Entry(key, collection))
-            entry.index(models)
         if entry.collection is not collection:
             collection.close()
         return entry
@@ -118,6 +124,28 @@ class Library:
 
     def open_demo(self) -> Entry:
         return self.add(opening.prepare(demo.write_pictures()), [demo.MODEL])
+
+    def rerank(
+        self,
+        name: str,
+        sources: list[str],
+        scores: Sequence[float] | None,
+        within: Entry | None,
+        method: str,
+        progress: Callable[[Progress], None] = lambda _: None,
+    ) -> RankedList:
+        """For lists from outside: no private address is fetched, and no file read but an item of `within`."""
+        collection = within.collection if within else None
+        return rerank_sources(name, sources, scores, collection, None, method, self.models, progress)
+
+    def example_list(self) -> RankedList:
+        digits = opening.index(demo.write_pictures(), demo.MODEL)
+        return digits.rerank_list(demo.noisy_list(digits.ids()), name="A weak search for 3")
+
+    def take(self, ranked: RankedList) -> tuple[Entry, RankedList]:
+        """Take charge of a list's collection."""
+        entry = self._entry_for(ranked.collection)
+        return entry, entry.collection.open_list(ranked.id)
 
     def get(self, key: str) -> Entry:
         """An open collection, or one from an earlier run."""

@@ -123,3 +123,42 @@ class Undone(BaseModel):
 
 class Exported(BaseModel):
     count: int
+
+
+class Rerank(Request):
+    sources: list[str] | None = Field(None, description="Addresses, or ids in `collection`, the best first.")
+    scores: list[float] | None = None
+    collection: str | None = None
+    keyword: str | None = Field(None, description="Searched for on Wikimedia Commons, in place of `sources`.")
+    count: Count = 200
+    method: str = "diffusion"
+    name: str = "A list"
+
+
+class Triage(Request):
+    scores: dict[str, float] | list[tuple[str, float]]
+    count: Count = 1000
+    name: str = "Triage"
+
+
+class Row(BaseModel):
+    rank: int
+    source: str
+    score: float | None
+    before: int | None
+    label: Literal["positive", "negative", "dropped", "added"] | None
+    problem: str | None
+    id: str | None
+    url: str | None
+    page: str | None
+    author: str | None
+    licence: str | None
+
+
+class RankedList(BaseModel):
+    collection: str
+    id: int
+    name: str
+    method: str
+    costs: list[float]
+    rows: list[Row]

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from warmer import Hit, NotFoundError, Region, Search, export
 from warmer.web import schemas
-from warmer.web.item_routes import OpenEntry, PathNumber, item_url
+from warmer.web.item_routes import OpenEntry, PathNumber, attachment, item_url
 from warmer.web.library import Entry
 
 router = APIRouter(tags=["searches"])
@@ -43,10 +43,6 @@ def _some(entry: Entry, search: Search, hits: list[Hit], count: int | None = Non
 def _page(entry: Entry, search: Search, number: int, hits: list[Hit]) -> schemas.Page:
     stacks = [[hit.number for hit in stack] for stack in search.stacks(hits)]
     return schemas.Page(page=number, items=_items(entry, search, hits), stacks=stacks)
-
-
-def _download(content: bytes, media_type: str, name: str) -> Response:
-    return Response(content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, media_type)
 
 
 @router.get("")
@@ -164,7 +160,7 @@ def candidate_map(entry: OpenEntry, search: OpenSearch) -> schemas.Map:
 @router.get("/{search_id}/found.csv", response_class=Response)
 def found_as_csv(search: OpenSearch, rest: bool = False) -> Response:
     hits = search.found() + (search.rest() if rest else [])
-    return _download(export.as_csv(hits), "text/csv", f"warmer-{search.id}-found.csv")
+    return attachment(export.as_csv(hits), "text/csv", f"warmer-{search.id}-found.csv")
 
 
 @router.post("/{search_id}/export")
@@ -175,4 +171,4 @@ def export_found(search: OpenSearch, body: schemas.Copy) -> schemas.Exported:
 @router.get("/{search_id}/log.jsonl", response_class=Response)
 def interaction_log(search: OpenSearch) -> Response:
     lines = "".join(json.dumps(event) + "\n" for event in search.log())
-    return _download(lines.encode(), "application/jsonl", f"warmer-{search.id}-log.jsonl")
+    return attachment(lines.encode(), "application/jsonl", f"warmer-{search.id}-log.jsonl")

@@ -20,9 +20,7 @@ USUAL_PORTS = range(8501, 8521)
 
 def serve(folder: str | None, models: Sequence[str], host: str, port: int | None, browser: bool) -> None:
     """Whatever can fail is tried before the server starts, so that it fails in one line."""
-    if models and not folder:
-        raise WarmerError("--model needs a folder to index.")
-    access, library = access_for(host), Library()
+    access, library = access_for(host), Library(models)
     with _listen(host, USUAL_PORTS if port is None else [port]) as listener:
         entry = _open(library, folder, models) if folder else None
         app = st.App(**app_parts(library, access))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from warmer import WarmerError
 from warmer.web.library import Library
-from warmer.web.pages import search_page, start_page
+from warmer.web.pages import list_page, rerank_page, search_page, start_page, triage_page
 from warmer.web.pages.places import go_to
 from warmer.web.pages.text import literal
 
@@ -23,10 +23,22 @@ def show(library: Library) -> None:
     )
     st.html(STATIC / "page.css")
     try:
-        if key := st.query_params.get("collection"):
-            search_page.show(library.get(key))
-        else:
-            start_page.show(library)
+        _route(library)
     except WarmerError as error:
         st.error(literal(error), icon=":material/error:")
         st.button("Go to the start page", on_click=go_to)
+
+
+def _route(library: Library) -> None:
+    address = st.query_params
+    entry = library.get(address["collection"]) if address.get("collection") else None
+    if address.get("view") == "rerank":
+        rerank_page.show(library, entry)
+    elif entry is None:
+        start_page.show(library)
+    elif address.get("view") == "triage":
+        triage_page.show(library, entry)
+    elif "list" in address:
+        list_page.show(entry, address["list"])
+    else:
+        search_page.show(entry)

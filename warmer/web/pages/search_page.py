@@ -1,7 +1,6 @@
 """The search page: the query above, and the grid below."""
 
 import base64
-from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -11,19 +10,9 @@ from warmer import Hit, NotFoundError, Region, Search, WarmerError
 from warmer.web.item_routes import item_url
 from warmer.web.library import Entry
 from warmer.web.pages import search_settings, sidebar
-from warmer.web.pages.places import go_to
+from warmer.web.pages.components import component
+from warmer.web.pages.places import as_id, go_to
 from warmer.web.pages.text import literal
-
-# The component's code is served as plain modules, which Streamlit's own loader cannot follow.
-LOADER = """
-const main = await import(`${location.origin}/assets/main.js`);
-export default main.default;
-"""
-
-
-@cache
-def _grid() -> Any:
-    return st.components.v2.component("warmer_grid", js=LOADER)
 
 
 def show(entry: Entry) -> None:
@@ -48,17 +37,16 @@ def show(entry: Entry) -> None:
         "pageSize": search_settings.page_size(),
         "isIndexing": entry.is_indexing,
     }
-    request = _grid()(data=data, key="grid", on_request_change=lambda: None).request
+    request = component("grid")(data=data, key="grid", on_request_change=lambda: None).request
     if request:
         with notices:
             _answer(entry, search, request)
 
 
 def _current_search(entry: Entry) -> Search:
-    wanted = st.query_params.get("search", "")
-    if wanted.isdecimal() and len(wanted) < 16:
+    if wanted := as_id(st.query_params.get("search", "")):
         try:
-            return entry.search(int(wanted))
+            return entry.search(wanted)
         except NotFoundError:
             st.session_state["notice"] = "That search has been deleted."
     search = entry.collection.search()

@@ -1,5 +1,8 @@
 """The sidebar: the collection, how its indexing stands, and its searches."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from warmer.terminal import amount, counted, printable
@@ -10,19 +13,40 @@ from warmer.web.pages.text import literal, time_left
 LISTED = 30
 
 
-def show(entry: Entry, current: int | None) -> None:
+def show(entry: Entry | None, current: int | None) -> None:
     with st.sidebar:
         st.html('<a class="brand" href="/">Warmer</a>')
-        st.markdown(f"**{literal(entry.name)}**")
-        st.fragment(_status, run_every=1 if entry.is_indexing else None)(entry, phase(entry))
-        st.button("New search", icon=":material/add:", width="stretch", on_click=go_to, args=(entry,))
-        _searches(entry, current)
+        if entry:
+            st.markdown(f"**{literal(entry.name)}**")
+            st.fragment(_status, run_every=1 if entry.is_indexing else None)(entry, phase(entry))
+            st.button("New search", icon=":material/add:", width="stretch", on_click=go_to, args=(entry,))
+            _searches(entry, current)
+            _lists(entry)
         with st.container(key="folder-actions", gap=None):
-            if entry.collection.folder:
-                st.button(
-                    "Look for new pictures", icon=":material/sync:", type="tertiary", on_click=entry.index
-                )
-            st.button("Open another folder", icon=":material/folder_open:", type="tertiary", on_click=go_to)
+            if entry and entry.collection.models:
+                _link("Rerank a list", "low_priority", partial(go_to, entry, view="rerank"))
+                _link("Triage from scores", "neurology", partial(go_to, entry, view="triage"))
+            if entry and entry.collection.folder:
+                _link("Look for new pictures", "sync", entry.index)
+            _link("Open another folder" if entry else "Open a folder", "folder_open", go_to)
+
+
+def _link(label: str, icon: str, action: Callable[[], None]) -> None:
+    st.button(label, icon=f":material/{icon}:", type="tertiary", on_click=action)
+
+
+def _listed(name: str, note: str, key: str, is_current: bool, action: Callable[[], None]) -> None:
+    label = literal(name if len(name) < 60 else name[:58] + "…") + note
+    st.button(label, key, type="secondary" if is_current else "tertiary", width="stretch", on_click=action)
+
+
+def _lists(entry: Entry) -> None:
+    if lists := entry.collection.lists():
+        st.caption("Reranked lists")
+    with st.container(key="lists", gap=None):
+        for number, name in list(lists.items())[:LISTED]:
+            is_current = st.query_params.get("list") == str(number)
+            _listed(name, "", f"list-{number}", is_current, partial(go_to, entry, list=number))
 
 
 def phase(entry: Entry) -> str:
@@ -74,13 +98,12 @@ def _searches(entry: Entry, current: int | None) -> None:
         for summary in searches[:limit]:
             # The open search's count changes with each click, and is in the tray.
             found = f" &nbsp;:gray[{summary.found}]" if summary.found and summary.id != current else ""
-            st.button(
-                literal(summary.name if len(summary.name) < 60 else summary.name[:58] + "…") + found,
-                key=f"search-{summary.id}",
-                type="secondary" if summary.id == current else "tertiary",
-                width="stretch",
-                on_click=go_to,
-                args=(entry, summary.id),
+            _listed(
+                summary.name,
+                found,
+                f"search-{summary.id}",
+                summary.id == current,
+                partial(go_to, entry, summary.id),
             )
     if len(searches) > limit:
         st.button(

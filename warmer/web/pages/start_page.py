@@ -28,12 +28,11 @@ def show(library: Library) -> None:
         if is_submitted:
             _open_typed(library, typed)
         _recent(library)
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                "**No pictures at hand?** Search 1,797 handwritten digits. It needs no download.",
-                width="stretch",
-            )
-            wants_demo = st.button("Try the demo", icon=":material/play_arrow:")
+        left, right = st.columns(2, border=True)
+        left.markdown("**No pictures at hand?** Search 1,797 handwritten digits. It needs no download.")
+        wants_demo = left.button("Try the demo", icon=":material/play_arrow:")
+        right.markdown("**Noisy web results?** Put a list of pictures in a better order, without a click.")
+        right.button("Rerank a list", icon=":material/low_priority:", on_click=partial(go_to, view="rerank"))
         if wants_demo:
             _open(library.open_demo, "Preparing the demo")
 
@@ -63,7 +62,13 @@ def _recent(library: Library) -> None:
     with st.container(key="recent", gap=None):
         for key, folder in recent[:RECENT]:
             is_here = os.path.isdir(folder)  # noqa: PTH112 (never raises)
-            where = literal(folder.parent) if is_here else "not connected"
+            where = (
+                "a list"
+                if opening.is_list(folder)
+                else literal(folder.parent)
+                if is_here
+                else "not connected"
+            )
             label = f"**{literal(folder.name or folder)}** &ensp; :gray[{where}]"
             icon = ":material/folder:" if is_here else ":material/folder_off:"
             if st.button(label, key=f"recent-{key}", icon=icon, type="tertiary", width="stretch"):

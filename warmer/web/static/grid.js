@@ -1,9 +1,7 @@
 // The grid as a Streamlit component. Streamlit calls this whenever its data changes.
 
 import { App } from "./app.js";
-
-const styles = new CSSStyleSheet();
-await styles.replace(await (await fetch(new URL("grid.css", import.meta.url))).text());
+import { styles } from "./styles.js";
 
 let app;
 

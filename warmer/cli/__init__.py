@@ -1,0 +1,44 @@
+"""The `warmer` command."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from warmer import WarmerError
+from warmer.cli import evaluating, reranking, searching
+from warmer.terminal import say
+
+cli = typer.Typer(
+    help="Find pictures by saying warmer and colder.\n\n"
+    "`warmer FOLDER` indexes a folder and opens the app; `warmer` alone opens the start page.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "open": searching.open_app,
+    "index": searching.index,
+    "search": searching.search,
+    "rerank": reranking.rerank,
+    "triage": reranking.triage,
+    "evaluate": evaluating.evaluate,
+}
+for name, command in COMMANDS.items():
+    cli.command(name)(command)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        arguments.insert(0, "open")
+    try:
+        cli(arguments, prog_name="warmer")
+    except WarmerError as error:
+        say(f"warmer: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"warmer: {error.filename or 'error'}: {error.strerror or error}")
+        sys.exit(1)

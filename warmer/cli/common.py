@@ -1,0 +1,67 @@
+"""What the commands share."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import warmer
+from warmer import Collection, Hit, NotFoundError, WarmerError
+from warmer.terminal import printable, progress_bar, report_indexed, say
+
+Folder = Annotated[str, typer.Argument(metavar="FOLDER", help="A folder of pictures and videos.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Models = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model", metavar="NAME", help="A Hugging Face model's name or folder. Repeat to fuse several."
+    ),
+]
+
+
+def index_folder(folder: str, models: list[str] | None) -> Collection:
+    with progress_bar() as report:
+        collection = warmer.index(folder, models, progress=report)
+    report_indexed(collection)
+    return collection
+
+
+def open_folder(folder: str) -> Collection:
+    """Index on first use only: looking for changes every time would slow each search."""
+    try:
+        collection = warmer.open(folder)
+    except NotFoundError:
+        return index_folder(folder, None)
+    if collection.is_unfinished:
+        say("Only part of this folder is indexed so far; `warmer index` completes it.")
+    return collection
+
+
+def print_line(line: str) -> None:
+    """A path goes into a pipe as its very bytes, and to a terminal without control characters."""
+    sys.stdout.buffer.write(os.fsencode(printable(line) if sys.stdout.isatty() else line) + b"\n")
+
+
+def print_hits(hits: list[Hit], as_json: bool) -> None:
+    for hit in hits:
+        print_line(_json_line(hit) if as_json else _path_line(hit))
+
+
+def _path_line(hit: Hit) -> str:
+    time_mark = "" if hit.start is None else hit.id[hit.id.rindex("#") :]
+    return f"{hit.path or hit.id}{time_mark}"
+
+
+def _json_line(hit: Hit) -> str:
+    fields = {"id": hit.id, "score": hit.score, "path": hit.path, "start": hit.start, "stop": hit.stop}
+    return json.dumps({name: value for name, value in fields.items() if value is not None}, default=str)
+
+
+def refuse_taken(*outputs: Path | None) -> None:
+    """Before any long work, since nothing is overwritten."""
+    for path in outputs:
+        if path and (any(path.iterdir()) if path.is_dir() else path.exists()):
+            raise WarmerError(f"{path} already exists: choose a new name.")

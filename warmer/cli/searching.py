@@ -1,0 +1,80 @@
+"""The commands that open, index and search a folder."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from warmer.cli.common import AsJson, Folder, Models, index_folder, open_folder, print_hits
+from warmer.options import GRAPHS, METHODS
+from warmer.terminal import say
+
+
+def open_app(
+    folder: Annotated[
+        str | None, typer.Argument(metavar="[FOLDER]", help="Leave out for the start page.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 8501, or the next free one.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
+    host: Annotated[
+        str, typer.Option(help="The address to serve on. Any but loopback needs a token.")
+    ] = "127.0.0.1",
+    model: Models = None,
+) -> None:
+    """Index what is new and open the app. This is the default command."""
+    from warmer.web.server import serve
+
+    serve(folder, model or [], host, port, browser)
+
+
+def index(folder: Folder, model: Models = None) -> None:
+    """Index what is new or changed in a folder."""
+    index_folder(folder, model).close()
+
+
+def search(
+    folder: Folder,
+    text: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]", help="Words that describe it.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, typer.Option(metavar="IMAGE", help="An example: a file or an id.")
+    ] = None,
+    unlike: Annotated[
+        list[str] | None, typer.Option(metavar="IMAGE", help="An example of what is wrong.")
+    ] = None,
+    avoid: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="Words to steer away from.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many results.")] = 20,
+    as_json: AsJson = False,
+    subfolder: Annotated[
+        str | None, typer.Option("--in", metavar="SUBFOLDER", help="Only from here.")
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="As 2024, 2024-06 or 2024-06-30.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Inclusive.")] = None,
+    media: Annotated[str | None, typer.Option(metavar="TYPE", help="picture or video.")] = None,
+    method: Annotated[str, typer.Option(metavar="NAME", help=", ".join(METHODS))] = "lgc",
+    graph: Annotated[str, typer.Option(metavar="NAME", help=", ".join(GRAPHS))] = "b-matching",
+) -> None:
+    """Print the best matches for words, examples or both. With neither, print a varied sample."""
+    with open_folder(folder) as collection:
+        hits = collection.find(
+            " ".join(text or []),
+            like=_examples(like),
+            unlike=_examples(unlike),
+            count=top,
+            **{"avoid": avoid, "folder": subfolder, "since": since, "until": until, "media": media},
+            **{"method": method, "graph": graph},
+        )
+    if not hits:
+        say("Nothing matches.")
+    print_hits(hits, as_json)
+
+
+def _examples(names: list[str] | None) -> list[Path | str]:
+    """On a command line, a file in the working directory comes before an id."""
+    return [Path(name) if os.path.isfile(name) else name for name in names or []]  # noqa: PTH113 (never raises)

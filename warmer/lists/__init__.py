@@ -1,0 +1,1 @@
+"""Noisy lists: reading them, fetching their pictures, reranking them, and showing the outcome."""

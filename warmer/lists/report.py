@@ -1,0 +1,129 @@
+"""Before and after, as HTML: the same markup serves the app and the page that is exported."""
+
+import base64
+import re
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from index.errors import NotFoundError
+from index.pictures import read_picture, to_jpeg
+from warmer.lists.reading import is_url
+
+if TYPE_CHECKING:
+    from warmer.lists.ranked import RankedList, Row
+
+STYLE = Path(__file__).with_name("report.css")
+EXPORTED = 1000  # pictures a side, which keeps the file small enough to send
+EXPORTED_SIZE = 200
+SHOWN_LABELS = 40
+
+PictureUrl = Callable[["Row"], str | None]
+
+
+def body(ranked: "RankedList", picture_url: PictureUrl, limit: int) -> str:
+    """The best `limit` of each order."""
+    after = [row for row in ranked.rows if not row.problem]
+    before = sorted((row for row in after if row.before), key=lambda row: row.before or 0)
+    tiles: dict[int, str] = {}
+
+    def grid(rows: list["Row"], caption: Callable[["Row"], str]) -> str:
+        for row in rows:
+            tiles[row.rank] = tiles.get(row.rank) or _picture(row, picture_url(row))
+        figures = (
+            f"<figure>{tiles[row.rank]}<figcaption>{caption(row)}</figcaption></figure>" for row in rows
+        )
+        return f'<div class="grid">{"".join(figures)}</div>'
+
+    def labelled(label: str, title: str, note: str) -> str:
+        rows = [row for row in after if row.label == label]
+        pictures = grid(rows[:SHOWN_LABELS], _movement)
+        return f"<section><h3>{title}: {len(rows)}</h3><p>{note}</p>{pictures}</section>"
+
+    cut = f" <small>the first {limit:,} of {len(after):,}</small>" if len(after) > limit else ""
+    parts = [
+        f'<div class="sides"><section class="before"><h3>Before{cut}</h3>',
+        grid(before[:limit], lambda row: f"<b>{row.before}</b><span>now {row.rank}</span>"),
+        f'</section><section class="after"><h3>After{cut}</h3>',
+        f"{grid(after[:limit], _movement)}</section></div>",
+    ]
+    if ranked.costs:
+        parts += [
+            '<div class="sides">',
+            labelled(
+                "dropped", "Labels dropped", "Taken from the top or the bottom, but unlike their neighbours."
+            ),
+            labelled("added", "Labels added", "Not from the top, but taken as right after diagnosis."),
+            f"</div><section><h3>Cost by iteration</h3>{_chart(ranked.costs)}</section>",
+        ]
+    if failed := [row for row in ranked.rows if row.problem]:
+        items = "".join(
+            f"<li>{escape(_name(row))}: <i>{escape(str(row.problem))}</i></li>" for row in failed[:limit]
+        )
+        parts.append(
+            f"<section><h3>Kept at the end, without a picture: {len(failed)}</h3><ul>{items}</ul></section>"
+        )
+    return f'<div class="report">{"".join(parts)}</div>'
+
+
+def _name(row: "Row") -> str:
+    """A page that is shared must not give away the user's folders."""
+    return row.source if is_url(row.source) else re.split(r"[/\\]", row.source)[-1]
+
+
+def _picture(row: "Row", url: str | None) -> str:
+    name, credit = escape(_name(row)), row.credit
+    image = (
+        f'<img loading="lazy" src="{escape(url)}" alt="{name}" title="{name}">' if url else f"<em>{name}</em>"
+    )
+    if not (text := escape(" · ".join(filter(None, [credit.licence, credit.author])))):
+        return image
+    link = (
+        f' href="{escape(credit.page)}" rel="noreferrer"'
+        if re.match("https?://", credit.page or "") and credit.page
+        else ""
+    )
+    return f'{image}<a class="credit" title="{text}"{link}>{text}</a>'
+
+
+def _movement(row: "Row") -> str:
+    if row.before is None:
+        return f"<b>{row.rank}</b><span>new</span>"
+    moved = row.before - row.rank
+    arrow = f'<span class="up">▲ {moved}</span>' if moved > 0 else f'<span class="down">▼ {-moved}</span>'
+    return f"<b>{row.rank}</b>{arrow if moved else '<span>=</span>'}"
+
+
+def _chart(costs: list[float]) -> str:
+    low, high = min(costs), max(costs)
+    steps = list(enumerate(costs))[:: len(costs) // 120 + 1]
+    heights = (15 + 85 * (cost - low) / (high - low or 1) for _, cost in steps)
+    bars = "".join(
+        f'<span style="height:{height:.0f}%" title="Iteration {step}: {cost:.4g}"></span>'
+        for (step, cost), height in zip(steps, heights, strict=True)
+    )
+    summary = f"From {costs[0]:.4g} to {costs[-1]:.4g}, over {len(costs) - 1} iterations."
+    return f'<p>{summary}</p><div class="chart">{bars}</div>'
+
+
+def standalone_page(ranked: "RankedList") -> str:
+    """One file with its pictures inside, and no script."""
+
+    def embedded(row: "Row") -> str | None:
+        try:
+            thumbnail = ranked.collection.thumbnail(row.hit) if row.hit else None
+        except NotFoundError:
+            return None
+        small = thumbnail and to_jpeg(read_picture(thumbnail, EXPORTED_SIZE).image, EXPORTED_SIZE, quality=75)
+        return f"data:image/jpeg;base64,{base64.b64encode(small).decode()}" if small else None
+
+    title = escape(ranked.name)
+    return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark"><title>{title}</title>
+<style>body {{ max-width: 90rem; margin: 2rem auto; padding: 0 1.5rem; font: 15px system-ui, sans-serif; }}
+{STYLE.read_text(encoding="utf-8")}</style>
+<h1>{title}</h1><p>Reranked by Warmer from the pictures alone, without a click.</p>
+{body(ranked, embedded, EXPORTED)}</html>
+"""

@@ -1,0 +1,58 @@
+"""A reranked list: before and after, and what to do with it."""
+
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from warmer import NotFoundError, RankedList
+from warmer.lists import formats, report
+from warmer.lists.ranked import Row
+from warmer.terminal import counted, printable
+from warmer.web.item_routes import item_url
+from warmer.web.library import Entry
+from warmer.web.pages import sidebar
+from warmer.web.pages.places import as_id, go_to
+
+FIRST_SHOWN = 30
+EXPORTS = {"csv": "CSV", "json": "JSON", "html": "Page to share"}
+
+
+def show(entry: Entry, wanted: str) -> None:
+    sidebar.show(entry, None)
+    if (list_id := as_id(wanted)) is None:
+        raise NotFoundError("There is no such list.")
+    ranked = entry.collection.open_list(list_id)
+    failed = sum(bool(row.problem) for row in ranked.rows)
+    with st.container(horizontal=True, vertical_alignment="center", key="query"):
+        summary = counted(len(ranked.rows) - failed, "picture") + (
+            f", and {failed:,} without one" if failed else ""
+        )
+        st.html(f'<h2 class="list-title">{escape(printable(ranked.name))} <small>{summary}</small></h2>')
+        if st.button("Refine with clicks", type="primary", icon=":material/ads_click:"):
+            go_to(entry, ranked.search())
+            st.rerun()
+        with st.popover("Export", icon=":material/download:"):
+            for kind, label in EXPORTS.items():
+                name, media_type = f"warmer-list-{ranked.id}.{kind}", formats.MEDIA_TYPES[kind]
+                content = partial(formats.render, ranked, kind)
+                st.download_button(label, content, name, media_type, on_click="ignore", width="stretch")
+        st.button("Delete", icon=":material/delete:", on_click=_delete, args=(entry, ranked))
+
+    key = f"shown-{entry.key}-{ranked.id}"
+    shown = st.session_state.get(key, FIRST_SHOWN)
+    st.html(report.STYLE)
+    markup = report.body(ranked, partial(_thumbnail_url, entry), shown)
+    st.html(markup.encode(errors="replace").decode())
+    if max(len(ranked.rows) - failed, failed) > shown:
+        st.button("Show more of both orders", on_click=st.session_state.update, kwargs={key: 4 * shown})
+
+
+def _thumbnail_url(entry: Entry, row: Row) -> str | None:
+    url = item_url(entry, row.hit) if row.hit else None
+    return url and f"{url}/thumbnail"
+
+
+def _delete(entry: Entry, ranked: RankedList) -> None:
+    ranked.delete()
+    go_to(entry, view="rerank")

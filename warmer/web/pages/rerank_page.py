@@ -1,0 +1,98 @@
+"""The page that takes a noisy list."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+import warmer
+from warmer import Progress, RankedList, WarmerError
+from warmer.lists.reading import read_table
+from warmer.lists.reranking import RERANKERS
+from warmer.tables import as_text
+from warmer.terminal import amount
+from warmer.web.library import Entry, Library
+from warmer.web.pages import sidebar
+from warmer.web.pages.places import go_to
+from warmer.web.pages.text import literal
+
+Report = Callable[[Progress], None]
+
+
+def show(library: Library, entry: Entry | None) -> None:
+    sidebar.show(entry, None)
+    with st.container(key="form-page"):
+        st.header("Rerank a noisy list", anchor=False)
+        st.markdown(
+            "Give a list that is only roughly in order, such as a search engine's results. Warmer looks at "
+            "the pictures, and moves the right ones up without a click."
+        )
+        action = _form(library, entry)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Try an example", icon=":material/play_arrow:"):
+                action = lambda _: library.example_list()  # noqa: E731
+            st.caption("A weak search for the digit 3 in the demo. It needs no download.")
+        if action:
+            run(library, action)
+
+
+def _form(library: Library, entry: Entry | None) -> Callable[[Report], RankedList] | None:
+    kinds = ["A list", "A keyword", *(["This folder"] if entry else [])]
+    kind = st.segmented_control("Input", kinds, default=kinds[0], required=True, label_visibility="collapsed")
+    with st.form("rerank"):
+        if kind == "A list":
+            what = "Web addresses, or pictures of this folder" if entry else "Web addresses of pictures"
+            typed = st.text_area(f"{what}: one a line, the best first", height=140)
+            upload = st.file_uploader("Or a text, CSV or JSON file, with any ranks or scores")
+        elif kind == "A keyword":
+            keyword = st.text_input(
+                "Keyword", help="It is sent to Wikimedia Commons, which needs no account."
+            )
+            count = st.select_slider("Results to fetch", (50, 100, 200, 500, 1000), 200)
+        else:
+            st.markdown("The pictures of this folder, in the order of their names.")
+        method = st.selectbox(
+            "Method",
+            list(RERANKERS),
+            format_func=lambda name: RERANKERS[name].title,
+            help="\n\n".join(f"**{each.title}**: {each.summary}" for each in RERANKERS.values()),
+        )
+        if not st.form_submit_button("Rerank", type="primary"):
+            return None
+    if kind == "A keyword":
+        return lambda report: warmer.rerank(
+            keyword=keyword, count=count, method=method, model=library.models, progress=report
+        )
+    if kind == "This folder" and entry:
+        return lambda _: entry.collection.rerank_list(
+            entry.collection.ids_in_name_order(), name=entry.name, method=method
+        )
+    content, name = (upload.getvalue(), upload.name) if upload else (typed.encode(), "The list")
+    return partial(_rerank_list, library, entry, content, name, method)
+
+
+def _rerank_list(
+    library: Library, entry: Entry | None, content: bytes, name: str, method: str, report: Report
+) -> RankedList:
+    table = read_table(as_text(content, name), name, entry.collection.names().find if entry else None)
+    return library.rerank(PurePath(name).stem, *table.ordered(), entry, method, report)
+
+
+def run(library: Library, action: Callable[[Report], RankedList]) -> None:
+    """Make a list, showing the progress, and go to it."""
+    bar = st.empty()
+
+    def report(progress: Progress) -> None:
+        bar.progress(
+            min(1.0, progress.done / (progress.total or 1)), literal(f"{progress.stage} {amount(progress)}")
+        )
+
+    try:
+        report(Progress("Reranking"))
+        entry, ranked = library.take(action(report))
+    except WarmerError as error:
+        bar.error(literal(error), icon=":material/error:")
+    else:
+        go_to(entry, list=ranked.id)
+        st.rerun()
