@@ -7,6 +7,8 @@ import numpy as np
 
 from graph_ssl.arrays import Array
 
+FEWEST = 4  # items that a method needs: two on each side
+
 
 def _no_positions() -> Array:
     return np.empty(0, np.intp)

@@ -14,7 +14,7 @@ def triage(neighbours: Neighbours, items: Array, scores: Array) -> tuple[Array, 
     evidence = np.bincount(group, normal_scores(checked_scores(scores, len(items))))
     order = np.argsort(-evidence)
     points = neighbours.points(shown[order])
-    cleaned = diffusion.run(points, evidence[order]).scores
+    cleaned = diffusion.run(points, evidence[order]).scores if len(shown) >= 4 else evidence[order]
     direction = (cleaned - cleaned.mean()) @ points
     everything = neighbours.items
     chunks = np.split(everything, range(CHUNK, len(everything), CHUNK))
