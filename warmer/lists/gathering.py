@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from index import home
@@ -100,7 +101,9 @@ def _attempt(find: Callable[[str], Path], item: str) -> Path | str:
 
 
 def _local_file(source: str, base: Path) -> Path | str:
-    for spelling in (source, source.replace("\\", "/")):
+    """Also as another system spells it: Windows with backslashes, macOS with accents apart."""
+    slashed = source.replace("\\", "/")
+    for spelling in (source, slashed, normalize("NFC", slashed), normalize("NFD", slashed)):
         for folder in (base, Path.cwd()):
             if os.path.isfile(path := folder / os.path.expanduser(spelling)):  # noqa: PTH111, PTH113 (never raise)
                 return path.resolve()

@@ -86,7 +86,7 @@ def read_table(text: str, name: str, is_item: Callable[[str], object] | None = N
         return looks_like_picture(cell) or bool(is_item and is_item(cell))
 
     # Code fences and comments are blanked, not dropped, so that line numbers stay right.
-    text = re.sub(r"(?m)^(```.*|# .*)$", "", text.removeprefix("\ufeff"))
+    text = re.sub(r"(?m)^(```.*|(#|//) .*)$", "", text.removeprefix("\ufeff"))
     if text.count("\n") > 20 * MAX_ROWS:
         raise WarmerError(f"{name} is over the limit of {MAX_ROWS:,} entries.")
     is_json = re.match(r'\s*(\[\s*[\[\]{"\d]|\{\s*["}])', text)

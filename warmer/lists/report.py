@@ -50,12 +50,12 @@ def body(ranked: "RankedList", picture_url: PictureUrl, limit: int) -> str:
     ]
     if ranked.costs:
         parts += [
-            '<div class="sides">',
+            f'<section><h3>Cost by iteration</h3>{_chart(ranked.costs)}</section><div class="sides">',
             labelled(
                 "dropped", "Labels dropped", "Taken from the top or the bottom, but unlike their neighbours."
             ),
             labelled("added", "Labels added", "Not from the top, but taken as right after diagnosis."),
-            f"</div><section><h3>Cost by iteration</h3>{_chart(ranked.costs)}</section>",
+            "</div>",
         ]
     if failed := [row for row in ranked.rows if row.problem]:
         items = "".join(

@@ -14,7 +14,7 @@ from warmer.web.library import Entry
 from warmer.web.pages import sidebar
 from warmer.web.pages.places import as_id, go_to
 
-FIRST_SHOWN = 30
+SHOWN = (30, 120, 600, 3000)
 EXPORTS = {"csv": "CSV", "json": "JSON", "html": "Page to share"}
 
 
@@ -29,6 +29,9 @@ def show(entry: Entry, wanted: str) -> None:
             f", and {failed:,} without one" if failed else ""
         )
         st.html(f'<h2 class="list-title">{escape(printable(ranked.name))} <small>{summary}</small></h2>')
+        shown = st.selectbox(
+            "Shown", SHOWN, format_func="First {:,}".format, label_visibility="collapsed", width=130
+        )
         if st.button("Refine with clicks", type="primary", icon=":material/ads_click:"):
             go_to(entry, ranked.search())
             st.rerun()
@@ -39,13 +42,9 @@ def show(entry: Entry, wanted: str) -> None:
                 st.download_button(label, content, name, media_type, on_click="ignore", width="stretch")
         st.button("Delete", icon=":material/delete:", on_click=_delete, args=(entry, ranked))
 
-    key = f"shown-{entry.key}-{ranked.id}"
-    shown = st.session_state.get(key, FIRST_SHOWN)
     st.html(report.STYLE)
     markup = report.body(ranked, partial(_thumbnail_url, entry), shown)
     st.html(markup.encode(errors="replace").decode())
-    if max(len(ranked.rows) - failed, failed) > shown:
-        st.button("Show more of both orders", on_click=st.session_state.update, kwargs={key: 4 * shown})
 
 
 def _thumbnail_url(entry: Entry, row: Row) -> str | None:
