@@ -1,16 +1,21 @@
-"""Reading a recording from a file."""
+"""Reading a recording, in whichever format its file name says."""
 
 from pathlib import Path
 
 import numpy as np
 
+from index.errors import NotFoundError, WarmerError
+from search.eeg.mne_files import read_with_mne
+from search.eeg.muse import read_muse
 from search.eeg.recording import Recording
 
 
 def read_recording(path: Path | str) -> Recording:
-    table = np.loadtxt(path, delimiter=",", skiprows=1)
-    times, marked = table[:, 0] - table[0, 0], table[:, -1] != 0
-    codes = table[marked, -1].astype(int).astype(str)
-    return Recording(
-        ("TP9", "AF7", "AF8", "TP10"), table[:, 1:5], times, 256, table[0, 0], times[marked], codes
-    )
+    """Read a Muse CSV file as muse-lsl saves it, or any raw file that MNE reads."""
+    path = Path(path)
+    if not path.exists():
+        raise NotFoundError(f"There is no recording at {path}.")
+    recording = read_muse(path) if path.suffix.lower() in (".csv", ".tsv") else read_with_mne(path)
+    if not np.isfinite(recording.samples).all():
+        raise WarmerError(f"{path.name} has samples that are not finite numbers.")
+    return recording

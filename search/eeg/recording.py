@@ -9,7 +9,7 @@ from graph_ssl.arrays import Array
 class Recording:
     channels: tuple[str, ...]
     samples: Array  # times x channels, in microvolts
-    times: Array  # seconds from the first sample, increasing; lost samples leave a gap
+    times: Array  # seconds from the first sample, never falling; lost samples leave a gap
     rate: float  # samples a second, where there is no gap
     start: float | None  # Unix seconds of the first sample, if the file says
     marker_times: Array  # seconds from the first sample

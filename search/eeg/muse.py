@@ -1,0 +1,97 @@
+"""The CSV files that muse-lsl saves: a row for each sample, with its own timestamp."""
+
+import csv
+import math
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from graph_ssl.arrays import Array
+from index.errors import WarmerError
+from search.eeg.recording import Recording
+
+CHANNELS = ("TP9", "AF7", "AF8", "TP10")  # the fifth, Right AUX, has no electrode unless one is added
+COLUMNS = ("timestamps", *CHANNELS)
+MARKER_COLUMN = re.compile(r"marker\d*|stim")
+EARLIEST_DATE = 1e9  # smaller timestamps count from the computer's start, not from 1970
+JITTER = 0.5  # seconds that a timestamp may step back, as samples arrive in bursts
+RATE_SPAN = 64  # samples; single steps are too coarsely rounded to give the rate
+
+
+def read_muse(path: Path) -> Recording:
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            table, markers = _samples_and_markers(_rows(lines))
+        times, rate = _clock(table[:, 0])
+    except UnicodeDecodeError:
+        raise WarmerError(f"{path.name} is not UTF-8 text. Save it as CSV UTF-8.") from None
+    except (OSError, ValueError, csv.Error) as error:
+        raise WarmerError(f"{path.name} cannot be read as a Muse recording: {error}.") from None
+    start = float(table[0, 0]) if table[0, 0] >= EARLIEST_DATE else None
+    codes = np.array(list(markers.values()), str)
+    return Recording(CHANNELS, table[:, 1:], times, rate, start, times[list(markers)], codes)
+
+
+def _rows(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each row under the header: its line number, and its cells for COLUMNS and then for markers."""
+    lines, wanted = iter(lines), [name.lower() for name in COLUMNS]
+    for header_line, line in enumerate(lines, 1):  # noqa: B007
+        delimiter = max(",;\t", key=line.count)
+        header = [name.strip(' "\n').lower() for name in line.split(delimiter)]
+        if set(wanted) <= set(header):
+            break
+    else:
+        raise ValueError(f"no line names the columns {', '.join(COLUMNS)}")
+    places = [header.index(name) for name in wanted]
+    places += [place for place, name in enumerate(header) if MARKER_COLUMN.fullmatch(name)]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for row in reader:
+        if "".join(row).strip():
+            if delimiter != ",":
+                row = [cell.replace(",", ".") for cell in row]
+            row += [""] * (len(header) - len(row))
+            yield header_line + reader.line_num, [row[place] for place in places]
+
+
+def _samples_and_markers(rows: Iterable[tuple[int, list[str]]]) -> tuple[Array, dict[int, str]]:
+    """Samples x COLUMNS, and the code of each sample that has a marker."""
+    values, markers = array("d"), {}
+    for sample, (line, cells) in enumerate(rows):
+        for name, cell in zip(COLUMNS, cells, strict=False):
+            values.append(_number(cell))
+            if not math.isfinite(values[-1]):
+                raise ValueError(f"line {line} has {cell!r} for {name}, which is not a number")
+        for cell in cells[len(COLUMNS) :]:
+            if code := _code(cell):
+                markers.setdefault(sample, code)
+    return np.array(values).reshape(-1, len(COLUMNS)), markers
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return math.nan
+
+
+def _code(cell: str) -> str:
+    """2, 2.0 and [2] are one code, and 0 is none."""
+    text = cell.strip("[]' ")
+    number = _number(text)
+    return str(int(number) or "") if number.is_integer() else text
+
+
+def _clock(stamps: Array) -> tuple[Array, float]:
+    """Seconds from the first sample, and the sampling rate."""
+    if len(stamps) <= RATE_SPAN:
+        raise ValueError(f"it has only {len(stamps)} samples")
+    times = np.maximum.accumulate(stamps)
+    if (late := times - stamps > JITTER).any():
+        raise ValueError(f"its timestamps go back in time at sample {late.argmax() + 1}")
+    span = np.median(times[RATE_SPAN:] - times[:-RATE_SPAN])
+    if not span:
+        raise ValueError("its timestamps have been rounded, as spreadsheets do; use the original file")
+    return times - times[0], float(RATE_SPAN / span)
