@@ -18,6 +18,7 @@ COLUMNS = ("timestamps", *CHANNELS)
 MARKER_COLUMN = re.compile(r"marker\d*|stim")
 EARLIEST_DATE = 1e9  # smaller timestamps count from the computer's start, not from 1970
 JITTER = 0.5  # seconds that a timestamp may step back, as samples arrive in bursts
+LEAST_RATE = 10  # samples a second; a Muse takes over 200
 RATE_SPAN = 64  # samples; single steps are too coarsely rounded to give the rate
 
 
@@ -94,4 +95,6 @@ def _clock(stamps: Array) -> tuple[Array, float]:
     span = np.median(times[RATE_SPAN:] - times[:-RATE_SPAN])
     if not span:
         raise ValueError("its timestamps have been rounded, as spreadsheets do; use the original file")
+    if span > RATE_SPAN / LEAST_RATE:
+        raise ValueError("its timestamps are too far apart to be seconds")
     return times - times[0], float(RATE_SPAN / span)

@@ -5,15 +5,13 @@ Each guess is a column of the arrays here. docs/reranking-methods.md gives the r
 
 import numpy as np
 
-from graph_ssl import lgc
 from graph_ssl.arrays import Array, divide
 from search.reranking.contract import Reranker, Reranking
-from search.reranking.graph import matched_graph
+from search.reranking.graph import diffused, matched_graph
 from search.reranking.ridge import LinearRidge
 
 SHARES = np.array([0.06, 0.1, 0.15, 0.2, 0.27, 0.35, 0.45, 0.6, 0.8])
 ROUNDS = 5
-ALPHA = 0.5
 SOFTNESS = 0.25  # how far from the cut, in deviations, a label is still unsure
 ANCHOR = 0.5  # the evidence's weight beside the diagnosed labels, which would drift without it
 FIT_WEIGHT = 25.0  # a guess is judged by how well its labels fit the pictures,
@@ -32,7 +30,7 @@ def run(points: Array, evidence: Array) -> Reranking:
     misfits = [1 - _correlations(labels, scores)]
     for _ in range(ROUNDS):
         fitted = points @ ridge.directions(labels + ANCHOR * evidence[:, None])
-        scores = _standardised(lgc(graph, fitted, ALPHA, "random_walk", tol=1e-3))
+        scores = _standardised(diffused(graph, fitted))
         labels = _labels(scores, counts)
         misfits.append(1 - _correlations(labels, scores))
 

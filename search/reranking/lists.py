@@ -8,6 +8,7 @@ from index.projection import unit
 from search.reranking import diffusion, published
 from search.reranking.contract import FEWEST, Reranker, Reranking
 from search.reranking.evidence import checked_scores, normal_scores
+from search.threads import single_threaded
 
 RERANKERS: dict[str, Reranker] = {"diffusion": diffusion.RERANKER, "ldst": published.RERANKER}
 VARIANCE_FLOOR = 0.1  # of the mean variance, so that an axis which hardly varies is not blown up
@@ -23,7 +24,8 @@ def rerank(vectors: Array, scores: Array | None = None, method: str = "diffusion
     evidence = _evidence(len(vectors), scores)
     if len(vectors) < FEWEST:
         return Reranking(evidence)
-    return RERANKERS[method].run(_points(vectors), evidence)
+    with single_threaded():
+        return RERANKERS[method].run(_points(vectors), evidence)
 
 
 def _evidence(count: int, scores: Array | None) -> Array:

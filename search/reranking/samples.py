@@ -2,22 +2,51 @@
 
 import numpy as np
 
-from graph_ssl.arrays import Array
-from index.neighbours import CHUNK, Neighbours
+from graph_ssl.arrays import Array, row_blocks
+from index.errors import WarmerError
+from index.neighbours import Neighbours
+from index.projection import unit
 from search.reranking import diffusion
+from search.reranking.contract import FEWEST
 from search.reranking.evidence import checked_scores, normal_scores
+from search.reranking.graph import diffused, matched_graph
+from search.reranking.ridge import LinearRidge
+from search.threads import single_threaded
+
+DEPTH = 1000  # the best items of the collection, which get a graph of their own
 
 
 def triage(neighbours: Neighbours, items: Array, scores: Array) -> tuple[Array, Array]:
     """All of the collection's items and their scores, best first. An item may be scored several times."""
-    shown, group = np.unique(items, return_inverse=True)
-    evidence = np.bincount(group, normal_scores(checked_scores(scores, len(items))))
-    order = np.argsort(-evidence)
-    points = neighbours.points(shown[order])
-    cleaned = diffusion.run(points, evidence[order]).scores if len(shown) >= 4 else evidence[order]
-    direction = (cleaned - cleaned.mean()) @ points
+    sample, evidence = _pooled(neighbours, np.asarray(items, np.int64), scores)
     everything = neighbours.items
-    chunks = np.split(everything, range(CHUNK, len(everything), CHUNK))
-    found = np.concatenate([neighbours.points(chunk) @ direction for chunk in chunks])
+    with single_threaded():
+        points = neighbours.points(sample)
+        centre = points.mean(axis=0)
+        points = unit(points - centre)
+        cleaned = diffusion.run(points, evidence).scores if len(sample) >= FEWEST else evidence
+        # Only the top is to be learnt: the order among pictures that nobody wants is noise.
+        direction = LinearRidge(points).directions(cleaned.clip(0) ** 2)
+        blocks = row_blocks(len(everything), len(centre))
+        found = np.concatenate([unit(neighbours.points(everything[b]) - centre) @ direction for b in blocks])
+        best = np.argsort(-found, kind="stable")[:DEPTH]
+        found[best] = diffused(matched_graph(unit(neighbours.points(everything[best]) - centre)), found[best])
     order = np.argsort(-found, kind="stable")
-    return everything[order], found[order]
+    ranking = everything[order]
+    # The sample's own order knows each item's scores too, so it fills the places that the sample won.
+    ranking[np.isin(ranking, sample)] = sample[np.argsort(-cleaned, kind="stable")]
+    return ranking, found[order]
+
+
+def _pooled(neighbours: Neighbours, items: Array, scores: Array) -> tuple[Array, Array]:
+    """The distinct items and their evidence, best first."""
+    scores = checked_scores(scores, len(items))
+    if (unknown := (items < 0) | ~neighbours.holds(items)).any():
+        raise WarmerError(f"Item {items[unknown][0]} has a score but is not in the index.")
+    sample, group, showings = np.unique(items, return_inverse=True, return_counts=True)
+    # Over the root of the showings, noise is equally large for all, and repeated evidence counts for more.
+    evidence = np.bincount(group, normal_scores(scores)) / np.sqrt(showings)
+    if len(sample) < 2 or np.ptp(evidence) < 1e-9:
+        raise WarmerError("Triage needs at least two items with different scores.")
+    order = np.argsort(-evidence, kind="stable")
+    return sample[order], evidence[order] - evidence.mean()
