@@ -112,7 +112,7 @@ class Store:
         path = folder / item.path
         with suppress(OSError):
             is_untouched = self.catalog.last_read(item.path) == (stamp(path.stat()), item.digest)
-            if is_untouched or (path.is_file() and digest(path) == item.digest):
+            if item.present and (is_untouched or (path.is_file() and digest(path) == item.digest)):
                 return path
         raise NotFoundError(f"{path} is missing, or has changed since it was indexed.")
 
@@ -129,7 +129,7 @@ class Store:
             raise NotFoundError(f"Cannot read {path}: {error}") from error
 
     def thumbnail(self, item: Item) -> bytes:
-        if item.digest is None:
+        if item.digest is None or not item.present:
             raise NotFoundError(f"The item {item.id!r} has no picture.")
         cached = self.thumbnails.read(item.digest, item.start)
         return cached or self.thumbnails.write(item.digest, item.start, self.image(item, SOURCE_SIDE))

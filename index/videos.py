@@ -6,7 +6,7 @@ PyAV and PySceneDetect are imported on use: a search among pictures should not p
 import io
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -33,15 +33,19 @@ class Video:
 
     def frames(self, after: float = 0) -> Iterator[tuple[float, Any]]:
         """(seconds, frame) from the last keyframe before `after`. Times are a player's: from 0."""
+        from av import InvalidDataError
+
         origin = (self.container.start_time or 0) / 1e6
         # Broadcast streams have no index, so a seek there lands only roughly.
         lead = 10 if self.container.format.name.startswith("mpeg") else 0
         if after > lead:
             self.container.seek(int((after - lead + origin) / self.stream.time_base), stream=self.stream)
         time = -self.frame_length
-        for frame in self.container.decode(self.stream):
-            time = time + self.frame_length if frame.time is None else frame.time - origin
-            yield max(time, 0), frame
+        for packet in self.container.demux(self.stream):
+            with suppress(InvalidDataError):  # players go on past a damaged frame
+                for frame in packet.decode():
+                    time = time + self.frame_length if frame.time is None else frame.time - origin
+                    yield max(time, 0), frame
 
     @property
     def frame_length(self) -> float:
@@ -113,10 +117,16 @@ def shots(path: Path, side: int) -> Iterator[tuple[Shot, Image.Image]]:
                 start, stride, held = stop, closest, [(time, video.image(frame, side))]
         if not held:
             raise UnreadableError("the video has no frames")
-        promised = float((video.stream.duration or 0) * video.stream.time_base)
-        if time + max(1, 2 * video.frame_length) < 0.9 * promised:
-            raise UnreadableError(f"truncated video: it ends after {time:.0f} of {promised:.0f} seconds")
-        yield _shot(start, max(time, start) + video.frame_length, held)
+        # A screen recording's last frame can last for minutes.
+        end = max(time, start) + max(
+            video.frame_length, float((frame.duration or 0) * video.stream.time_base)
+        )
+        is_exact = video.container.format.name.startswith("mov")  # other containers may only estimate
+        if is_exact and end + 1 < 0.9 * (
+            promised := float((video.stream.duration or 0) * video.stream.time_base)
+        ):
+            raise UnreadableError(f"truncated video: it ends after {end:.0f} of {promised:.0f} seconds")
+        yield _shot(start, end, held)
 
 
 def _shot(start: float, stop: float, held: list[tuple[float, Image.Image]]) -> tuple[Shot, Image.Image]:

@@ -21,7 +21,7 @@ from search import METHODS
 from warmer import truth
 from warmer.engine import Engine
 from warmer.evaluation import Evaluation
-from warmer.hits import Hit, Region, Source, as_hits, as_item, several
+from warmer.hits import Hit, Region, Source, as_hit, as_hits, as_item, several
 from warmer.lists.ranked import RankedList, Row
 from warmer.lists.reranking import match_rows, rerank_rows, triage_items, triage_rows
 from warmer.options import Options, checked_options
@@ -254,18 +254,16 @@ class Collection:
         return Names(self.ids(), self.folder)
 
     def _hits(self, items: Iterable[str | Hit]) -> list[Hit]:
-        found = [as_item(self._store, item) for item in several(items)]
-        if gone := [item.id for item in found if not item.present]:
-            raise NotFoundError(f"{gone[0]!r} is no longer in the collection.")
-        return as_hits(self._store, [item.number for item in found])
+        folder = self.folder
+        return [as_hit(as_item(self._store, item), folder) for item in several(items)]
 
     def hit(self, item: str | int) -> Hit:
-        """The item with this id or, given an integer, with this `Hit.number`."""
-        if hits := as_hits(
-            self._store, [item if isinstance(item, int) else as_item(self._store, item).number]
-        ):
-            return hits[0]
-        raise NotFoundError("That item is no longer in the collection.")
+        """The item with this id or, given an integer, with this `Hit.number`.
+
+        A number also finds an item whose file is away, so that a click is stored while it is being moved.
+        """
+        found = self._store.catalog.get([item])[0] if isinstance(item, int) else as_item(self._store, item)
+        return as_hit(found, self.folder)
 
     def shots(self, video: str | Hit, start: float = 0, stop: float = float("inf")) -> list[Hit]:
         """The shots of a video that overlap an interval in seconds. Give its path or any of its shots."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from index.catalog import Item
@@ -39,22 +38,24 @@ class Region:
     box: tuple[float, float, float, float]
 
 
+def as_hit(item: Item, folder: Path | None, score: float = 0.0) -> Hit:
+    path = folder / item.path if folder and item.path else None
+    return Hit(
+        item.id,
+        float(score),
+        path,
+        item.start,
+        item.shot.stop if item.shot else None,
+        item.taken,
+        item.number,
+    )
+
+
 def as_hits(store: Store, numbers: Iterable[int], scores: Iterable[float] | None = None) -> list[Hit]:
     """Hits for the items that are still in the collection, in the order given."""
     items, folder = store.catalog.get(map(int, numbers)), store.folder
-    return [
-        Hit(
-            item.id,
-            float(score),
-            folder / item.path if folder and item.path else None,
-            item.start,
-            item.shot.stop if item.shot else None,
-            item.taken,
-            item.number,
-        )
-        for item, score in zip(items, np.zeros(len(items)) if scores is None else scores, strict=True)
-        if item.present
-    ]
+    scored = zip(items, [0.0] * len(items) if scores is None else scores, strict=True)
+    return [as_hit(item, folder, score) for item, score in scored if item.present]
 
 
 def as_item(store: Store, reference: str | Hit) -> Item:

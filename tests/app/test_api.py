@@ -89,6 +89,18 @@ def test_bad_requests_are_told_why(server, tmp_path):
     assert server.http.post(f"{search}/marks", content=b" " * 65_000_000, headers=as_json).status_code == 413
 
 
+def test_a_mark_is_kept_while_its_file_is_away_but_its_picture_is_not_served(server, photos, folder):
+    search = start(server)
+    [item] = server.http.post(f"{search}/pages", json={"count": 1}).json()["items"]
+    away = (folder / item["id"]).rename(folder.parent / "away.png")
+    photos.update()
+    assert server.http.post(f"{search}/marks", json={"relevant": [item]}).status_code == 204
+    assert server.http.get(f"{item['url']}/thumbnail").status_code == 404
+    away.rename(folder / "back.png")
+    photos.update()
+    assert [each["id"] for each in server.http.get(f"{search}/found").json()["items"]] == ["back.png"]
+
+
 def test_any_id_makes_the_round_trip(serve, tmp_path):
     for seed, name in enumerate(ODD_NAMES):
         picture(seed).save(tmp_path / name)

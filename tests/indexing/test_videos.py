@@ -89,3 +89,24 @@ def test_bad_videos_are_skipped_with_reasons(tmp_path):
     assert skipped.pop("empty.mov") == "the file is empty"
     assert list(skipped) == ["cut.mp4", "playlist.mp4"]
     assert all("damaged video" in reason for reason in skipped.values())
+
+
+def test_a_damaged_frame_is_passed_over_but_a_cut_off_video_is_skipped(tmp_path):
+    (folder := tmp_path / "films").mkdir()
+    source = make_video(tmp_path / "a.mp4", SCENES, seconds=3)
+    with (
+        av.open(str(source)) as old,
+        av.open(str(folder / "whole.mp4"), "w", options={"movflags": "faststart"}) as new,
+    ):
+        stream = new.add_stream_from_template(old.streams.video[0])
+        for packet in filter(lambda packet: packet.size, old.demux()):
+            packet.stream = stream
+            new.mux(packet)
+    with av.open(str(folder / "whole.mp4")) as film:
+        places = [packet.pos for packet in film.demux()]
+    whole = (folder / "whole.mp4").read_bytes()
+    (folder / "scratched.mp4").write_bytes(whole[: places[20]] + b"\xff" * 8 + whole[places[20] + 8 :])
+    (folder / "cut.mp4").write_bytes(whole[: places[100]])
+    with warmer.index(folder, "pixels") as collection:
+        assert collection.skipped() == {"cut.mp4": "truncated video: it ends after 4 of 9 seconds"}
+        assert len(collection.shots("scratched.mp4")) == len(collection.shots("whole.mp4")) == 3

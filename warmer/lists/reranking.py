@@ -8,7 +8,7 @@ import numpy as np
 from index.errors import WarmerError
 from index.store import Store
 from search import reranking
-from warmer.hits import as_hits, as_item
+from warmer.hits import as_hit, as_hits, as_item
 from warmer.lists.ranked import Row
 from warmer.lists.reading import MAX_ROWS
 from warmer.tables import Names
@@ -43,7 +43,7 @@ def match_rows(store: Store, names: Names, sources: Iterable[str | Row]) -> list
 def _matched(store: Store, names: Names, source: str) -> Row:
     if (item := names.find(source)) is None:
         return Row(source, None, problem="not an item of the collection")
-    return Row(source, None, hit=as_hits(store, [as_item(store, item).number])[0])
+    return Row(source, None, hit=as_hit(as_item(store, item), store.folder))
 
 
 def rerank_rows(
