@@ -7,7 +7,7 @@ from search.neighbourhood import Neighbourhood
 from search.round import Round
 from search.space import Batch
 
-ALPHA = 0.6
+ALPHA = 0.4
 
 
 def score(state: Round, candidates: Batch) -> Array:
