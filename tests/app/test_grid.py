@@ -120,13 +120,22 @@ def test_find_the_rest_the_map_and_the_log(tab):
     tab.press("Shift+N")
     tab.button("Find all the rest").click()
     expect(tab.dialog.locator(".tile[data-id^='red/']")).to_have_count(15 - len(reds))
-    assert tab.download("Export CSV").count("/red/") == 15
+    tab.press("y")
+    tab.button("Update the preview").click()
+    expect(tab.dialog.locator(".tile[data-id^='red/']")).to_have_count(14 - len(reds))
+    exported = tab.download("Export CSV")
+    assert (exported.count("/red/"), exported.count(".png")) == (
+        15,
+        len(reds) + 1 + tab.dialog.locator(".tile").count(),
+    )
+    tab.press("z")
+    tab.has_found(len(reds))
     tab.press("Escape")
     tab.button("Map").click()
     expect(tab.dialog.locator("circle[data-verdict=relevant]")).to_have_count(len(reds))
     assert tab.dialog.locator("line").count() > 60
     tab.press("Escape")
-    assert tab.download("Log").count('"event": "mark"') == len(reds) + 1
+    assert tab.download("Log").count('"event": "mark"') == len(reds) + 2
 
 
 def test_a_stack_is_marked_whole_or_opened(serve, visit, tmp_path):

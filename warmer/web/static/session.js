@@ -9,7 +9,10 @@ export class Session extends EventTarget {
   #edits = 0;
   #channel;
 
-  /** Fires "change" when a verdict changes, "saved" when all is stored, "elsewhere" and "trouble". */
+  /**
+   * Fires "edit" when the user marks or undoes, "change" when verdicts need repainting, "saved" when all are
+   * stored, "elsewhere" when another tab has acted, and "trouble" with a message or null.
+   */
   constructor(collection, search) {
     super();
     this.url = `${collection}/searches/${search}`;
@@ -33,6 +36,7 @@ export class Session extends EventTarget {
     if (!items.length) return;
     for (const item of items) this.#verdicts.set(item.number, verdict);
     this.#edits += 1;
+    this.#fire("edit");
     this.#fire("change");
     const key = `${this.url} ${Date.now()} ${String(this.#edits).padStart(9, "0")}`;
     localStorage.setItem(key, JSON.stringify({ [verdict ?? "clear"]: items.map(({ number }) => ({ number })) }));
@@ -82,6 +86,7 @@ export class Session extends EventTarget {
   async post(path, body = {}) {
     const edits = this.#edits;
     const answer = await this.#inTurn(() => this.#fetch(path, body));
+    if (path === "/undo") this.#fire("edit");
     this.#channel?.postMessage("changed");
     return this.#learn(answer, edits);
   }

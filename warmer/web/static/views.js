@@ -10,7 +10,7 @@ export async function openList(app, { title, note, load, actions, startAt }) {
   const tiles = new Tiles(app);
   const { items, total = items.length } = await load();
   const more = total > items.length ? ` The first ${items.length} are shown.` : "";
-  app.dialogs.open(
+  const dialog = app.dialogs.open(
     "list",
     title(total),
     [el("p.faint", {}, note(total) + more), tiles.node, total > 0 && actions && el("footer", {}, actions)],
@@ -18,6 +18,7 @@ export async function openList(app, { title, note, load, actions, startAt }) {
   );
   tiles.show(items.map((item) => [item]));
   tiles.moveTo(items.findIndex((item) => item.number === startAt?.number));
+  return dialog;
 }
 
 export const openStack = (app, items) =>
@@ -51,8 +52,15 @@ export const openDoubtful = (app) =>
     load: () => app.session.get("/doubtful"),
   });
 
-export const openRest = (app) =>
-  openList(app, {
+export async function openRest(app) {
+  // A mark moves the cut-off, and an export must hold just what the preview shows.
+  const actions = el("div.actions", {}, exportButtons(app, true));
+  const update = () => {
+    dialog.close();
+    app.attempt(() => openRest(app));
+  };
+  const outdate = () => fill(actions, el("button.primary", { onclick: update }, "Update the preview"));
+  const dialog = await openList(app, {
     title: (count) => (count ? `${count.toLocaleString("en")} more, probably` : "Probably none left"),
     note: (count) =>
       count
@@ -60,8 +68,10 @@ export const openRest = (app) =>
           "An export holds your relevant marks and all above the cut-off."
         : "By your marks so far, nothing else passes the cut-off. More marks of both kinds sharpen the estimate.",
     load: () => app.session.get(`/rest?count=${LISTED}`),
-    actions: exportButtons(app, true),
+    actions,
   });
+  app.session.addEventListener("edit", outdate, { once: true });
+}
 
 export function exportButtons(app, rest) {
   const download = () => app.download(`/found.csv?rest=${rest}`);
