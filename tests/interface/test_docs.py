@@ -22,7 +22,12 @@ def test_the_examples_run(siglip, serve, tmp_path):
     warmer.index(make_pictures(tmp_path / "Pictures", 30)).close()
     server = serve()
     cache = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
-    scripts = [*examples("README.md"), *examples("docs/python.md"), *examples("docs/http-api.md")]
+    scripts = [
+        *examples("README.md"),
+        *examples("docs/python.md"),
+        *examples("docs/http-api.md"),
+        *examples("docs/reranking.md"),
+    ]
     assert len(scripts) >= 4
     for script in scripts:
         command = [sys.executable, "-c", script.replace("8501", str(server.port))]
