@@ -72,11 +72,8 @@ def _ask(client: Any, parameters: dict[str, Any]) -> dict[str, Any]:
                 break
             time.sleep(wait)
         if response.status_code != 200:
-            cause = (
-                "it asks for fewer requests"
-                if response.status_code == 429
-                else f"HTTP error {response.status_code}"
-            )
+            status = response.status_code
+            cause = "it asks for fewer requests" if status == 429 else f"HTTP error {status}"
             raise WarmerError(f"Wikimedia Commons did not answer the search: {cause}. Try again later.")
         answer = dict(response.json())
     except httpx2.HTTPError as error:

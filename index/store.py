@@ -120,11 +120,9 @@ class Store:
         """The picture or the shot's keyframe, reduced to a shorter side of at least `side`."""
         path = self.file(item)
         try:
-            return (
-                videos.frame_at(path, item.shot.keyframe, side)
-                if item.shot
-                else read_picture(path, side).image
-            )
+            if item.shot:
+                return videos.frame_at(path, item.shot.keyframe, side)
+            return read_picture(path, side).image
         except (UnreadableError, OSError) as error:
             raise NotFoundError(f"Cannot read {path}: {error}") from error
 

@@ -52,11 +52,9 @@ class Vectors:
     def array(self) -> np.ndarray:
         """Every row written so far, without reading any. Rows of items that have no vector are junk."""
         shape = (self._rows_on_disk(), self.dimensions)
-        return (
-            np.asarray(np.memmap(self._path, STORED, "r", shape=shape))
-            if shape[0]
-            else np.empty(shape, STORED)
-        )
+        if not shape[0]:
+            return np.empty(shape, STORED)
+        return np.asarray(np.memmap(self._path, STORED, "r", shape=shape))
 
     def holds(self, items: list[int] | np.ndarray) -> np.ndarray:
         """Which of the items have a vector."""

@@ -86,9 +86,11 @@ class Collection:
 
     def ids_in_name_order(self) -> list[str]:
         """As a file manager sorts them: 2.jpg comes before 10.jpg."""
-        return sorted(
-            self.ids(), key=lambda item: re.sub(r"[0-9]+", lambda run: run[0].zfill(20), item.casefold())
-        )
+
+        def padded(item: str) -> str:
+            return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), item.casefold())
+
+        return sorted(self.ids(), key=padded)
 
     def subfolders(self, limit: int = 1000) -> list[str]:
         """The top-level folders that hold items."""
@@ -142,11 +144,9 @@ class Collection:
         """The best items for a query, as `search` would rank them, without storing a search."""
         count = checked_count(count)
         engine = Engine(self._store, *self._query(text, like, unlike, vector, options))
-        return (
-            as_hits(self._store, *engine.ranker.ranking(engine.evidence(), count))
-            if engine.ranker and count
-            else []
-        )
+        if engine.ranker is None or not count:
+            return []
+        return as_hits(self._store, *engine.ranker.ranking(engine.evidence(), count))
 
     def _query(
         self,
@@ -157,9 +157,8 @@ class Collection:
         options: dict[str, Any],
     ) -> tuple[list[Term], Options]:
         checked = checked_options(self._store, options)
-        terms = query_terms(self._store, text, like, unlike, vector) + word_terms(
-            self._store, "avoid", checked.avoid
-        )
+        terms = query_terms(self._store, text, like, unlike, vector)
+        terms += word_terms(self._store, "avoid", checked.avoid)
         encode_terms(self._store, terms)
         return terms, checked
 
@@ -216,6 +215,7 @@ class Collection:
         """Rank the whole collection from noisy scores for a sample of it. Stores nothing."""
         pairs = list(scores.items() if isinstance(scores, Mapping) else scores)
         numbers = [hit.number for hit in self._hits(item for item, _ in pairs)]
+        count = None if count is None else checked_count(count)
         items, cleaned = triage_items(self._store, numbers, [score for _, score in pairs])
         return as_hits(self._store, items[:count], cleaned[:count])
 
@@ -229,9 +229,8 @@ class Collection:
     ) -> RankedList:
         """Rerank ids or paths, and store the outcome. Those that name no item are kept at the end."""
         rows = match_rows(self._store, self.names(), sources)
-        return RankedList.create(
-            self, self._store, name, method, *rerank_rows(self._store, rows, scores, method)
-        )
+        ranked, costs = rerank_rows(self._store, rows, scores, method)
+        return RankedList.create(self, self._store, name, method, ranked, costs)
 
     def triage_list(self, scores: Scores, count: int = 1000, *, name: str) -> RankedList:
         """Triage, and store the best `count` items beside the sample in the order of its noisy scores."""

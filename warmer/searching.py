@@ -92,11 +92,9 @@ class Search:
     def ranking(self, count: int = 1000) -> list[Hit]:
         """The best items not yet shown. Changes nothing."""
         with self._round() as (ranker, evidence):
-            return (
-                as_hits(self._store, *ranker.ranking(evidence, count))
-                if checked_count(count) and ranker
-                else []
-            )
+            if not checked_count(count) or ranker is None:
+                return []
+            return as_hits(self._store, *ranker.ranking(evidence, count))
 
     def mark(
         self, relevant: Items = (), irrelevant: Items = (), unsure: Items = (), clear: Items = ()

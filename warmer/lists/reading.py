@@ -90,11 +90,10 @@ def read_table(text: str, name: str, is_item: Callable[[str], object] | None = N
     if text.count("\n") > 20 * MAX_ROWS:
         raise WarmerError(f"{name} is over the limit of {MAX_ROWS:,} entries.")
     is_json = re.match(r'\s*(\[\s*[\[\]{"\d]|\{\s*["}])', text)
-    rows = (
-        _json_rows(text, name)
-        if is_json
-        else _rows_with_header(text, name) or _bare_rows(text, name, is_source)
-    )
+    if is_json:
+        rows = _json_rows(text, name)
+    else:
+        rows = _rows_with_header(text, name) or _bare_rows(text, name, is_source)
     table = _table(rows, name, is_source)
     if not table.sources:
         raise WarmerError(f"{name} lists no pictures: give an address or a path on each line.")

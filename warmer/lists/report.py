@@ -79,11 +79,8 @@ def _picture(row: "Row", url: str | None) -> str:
     )
     if not (text := escape(" · ".join(filter(None, [credit.licence, credit.author])))):
         return image
-    link = (
-        f' href="{escape(credit.page)}" rel="noreferrer"'
-        if re.match("https?://", credit.page or "") and credit.page
-        else ""
-    )
+    page = credit.page or ""
+    link = f' href="{escape(page)}" rel="noreferrer"' if re.match("https?://", page) else ""
     return f'{image}<a class="credit" title="{text}"{link}>{text}</a>'
 
 

@@ -62,14 +62,10 @@ def _recent(library: Library) -> None:
     with st.container(key="recent", gap=None):
         for key, folder in recent[:RECENT]:
             is_here = os.path.isdir(folder)  # noqa: PTH112 (never raises)
-            where = (
-                "a list"
-                if opening.is_list(folder)
-                else literal(folder.parent)
-                if is_here
-                else "not connected"
+            where = "a list" if opening.is_list(folder) else literal(folder.parent)
+            label = (
+                f"**{literal(folder.name or folder)}** &ensp; :gray[{where if is_here else 'not connected'}]"
             )
-            label = f"**{literal(folder.name or folder)}** &ensp; :gray[{where}]"
             icon = ":material/folder:" if is_here else ":material/folder_off:"
             if st.button(label, key=f"recent-{key}", icon=icon, type="tertiary", width="stretch"):
                 _open(partial(_reopen, library, key, folder), "Opening the folder")
