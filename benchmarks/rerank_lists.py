@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,10 @@ class Pool:
     name: str
     vectors: Array
     meanings: Array  # meanings x items, true where the item shows it
+
+    @cached_property
+    def centre(self) -> Array:
+        return self.vectors.mean(axis=0)
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ def draw(pool: Pool, setting: Setting, lead: float, rng: np.random.Generator) ->
         second = _meaning(pool, others // 2, rest, rng)
         groups.append((second, others // 2, 0.5))
         rest, others = rest & ~second, others - others // 2
-    likeness = (pool.vectors - pool.vectors.mean(axis=0)) @ pool.vectors[relevant].mean(axis=0)
+    likeness = pool.vectors @ (pool.vectors[relevant].mean(axis=0) - pool.centre)
     near = rest & (likeness >= np.quantile(likeness[rest], 0.9))
     misses = min(round(others * rng.uniform(0, 0.6)), near.sum())
     groups += [(near, misses, 0.25), (rest & ~near, others - misses, 0.0)]
@@ -70,7 +75,7 @@ def _meaning(pool: Pool, count: int, free: Array, rng: np.random.Generator) -> A
     large = np.flatnonzero(meanings.sum(axis=1) >= count)
     if len(large):
         return meanings[rng.choice(large)]
-    centres = unit(unit(meanings.astype(np.float32) @ pool.vectors) - pool.vectors.mean(axis=0))
+    centres = unit((meanings / meanings.sum(axis=1)[:, None]).astype(np.float32) @ pool.vectors - pool.centre)
     unions = np.logical_or.accumulate(meanings[np.argsort(-centres @ rng.choice(centres))])
     return unions[np.argmax(unions.sum(axis=1) >= count)]
 
