@@ -59,7 +59,8 @@ def _rows(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
 
 def _samples_and_markers(rows: Iterable[tuple[int, list[str]]]) -> tuple[Array, dict[int, str]]:
     """Samples x COLUMNS, and the code of each sample that has a marker."""
-    values, markers = array("d"), {}
+    values = array("d")
+    markers: dict[int, str] = {}
     for sample, (line, cells) in enumerate(rows):
         for name, cell in zip(COLUMNS, cells, strict=False):
             values.append(_number(cell))

@@ -20,7 +20,7 @@ def kept_order(points: Array, evidence: Array, labels: Array, counts: Array, wei
     shared = divide(agreement, utmost).clip(0, 1) ** 2
     odds = LEAST_ODDS + shared / (1 - shared + 1 / MOST_ODDS)
     # Some words, such as "sky", name pictures that are not alike. Then pictures hardly overrule the head.
-    alike = LEAST_LIKENESS + max(likeness(points, labels) @ weights, 0)
+    alike = LEAST_LIKENESS + max(float(likeness(points, labels) @ weights), 0)
     head = HEAD * odds[:HEAD_GUESSES].mean() ** 1.5 / alike**2
     return WHOLE_LIST * (odds @ weights) * evidence + head * (evidence.clip(*HEAD_RANGE) - HEAD_RANGE[0])
 
