@@ -16,7 +16,7 @@ from index.projection import Array, Projection
 
 FORMAT = 1
 EXACT_UP_TO = 30_000  # larger collections are split into cells, of which a search visits a few
-SCANNED = 3000  # about how many items those few hold
+SCANNED = 12_000  # about how many items those few hold, shared between a search's points
 REFIT_GROWTH = 1.5
 SAMPLE = 20_000
 CHUNK = 8192
@@ -130,7 +130,7 @@ class Neighbours:
             if not isinstance(index, faiss.IndexIVF):
                 return self.items[index.search(points, count, params=faiss.SearchParameters(sel=selector))[1]]
             # A filter thins the cells out, so visit more of them; it may also empty the nearest ones.
-            probes = math.ceil(max(SCANNED, 4 * count) * index.nlist / remaining)
+            probes = math.ceil(max(SCANNED / len(points), 4 * count) * index.nlist / remaining)
             while True:
                 options = faiss.SearchParametersIVF(sel=selector, nprobe=min(probes, index.nlist))
                 rows = index.search(points, count, params=options)[1]

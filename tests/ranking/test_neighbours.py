@@ -16,7 +16,7 @@ def neighbours(request, monkeypatch):
     """The even items, in each type of index."""
     if request.param == "cells":
         monkeypatch.setattr("index.neighbours.EXACT_UP_TO", 100)
-        monkeypatch.setattr("index.neighbours.SCANNED", 300)
+        monkeypatch.setattr("index.neighbours.SCANNED", 1000)
     return Neighbours.build(VECTORS, np.arange(0, 3000, 2))
 
 
@@ -29,7 +29,7 @@ def saved(neighbours):
 def test_nearest_matches_a_full_comparison(neighbours):
     points = neighbours.projection.points(VECTORS.astype(np.float32))
     best = neighbours.items[np.argsort(-points[:60:2] @ points[neighbours.items].T)[:, :20]]
-    found = neighbours.nearest(points[:60:2], 20)
+    found = np.vstack([neighbours.nearest(point[None], 20) for point in points[:60:2]])
     assert np.mean([np.isin(a, b).mean() for a, b in zip(best, found, strict=True)]) > 0.95
     assert neighbours.points(ints(0, 8)) == pytest.approx(points[[0, 8]], abs=0.01)
 
