@@ -94,6 +94,10 @@ def in_python(place: Path, example: str) -> None:
         clock("Python: mark 24, next page", one_round)
         for name in ("doubtful", "rest", "map"):
             clock(f"Python: {name}", getattr(search, name), 3)
+        listed = [hit.id for hit in collection.find(like=example, count=1000)]
+        clock(f"Python: rerank {len(listed):,} items", lambda: collection.rerank(listed), 5)
+        scores = {item: float(-place) for place, item in enumerate(listed[:300])}
+        clock("Python: triage from 300 scores", lambda: collection.triage(scores, 1000), 3)
         if len(collection) >= 100_000:
             search.mark(relevant=(best := search.ranking(760))[:380], irrelevant=best[380:])
             clock("Python: the same round after 1,000 marks", one_round)

@@ -36,7 +36,7 @@ def as_graph(W: Matrix, name: str = "W") -> Graph:
     if (W.data < 0).any():
         raise ValueError(f"{name} has negative weights")
     mirror = W.tocsc()  # the CSC arrays of W are the CSR arrays of its transpose
-    if not (np.array_equal(W.indices, mirror.indices) and np.allclose(W.data, mirror.data, atol=0)):
+    if not np.array_equal(W.indices, mirror.indices) or (abs(W.data - mirror.data) > 1e-5 * W.data).any():
         raise ValueError(f"{name} must be symmetric; {name}.maximum({name}.T) makes it so")
     return W
 

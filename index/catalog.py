@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ class Shot:
     keyframe: float
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     number: int
     id: str
     key: bytes
@@ -73,6 +72,11 @@ class Catalog:
 
     def find(self, item_id: str) -> Item | None:
         return next(iter(self._select("id = ? AND present", pack(item_id))), None)
+
+    def find_all(self, ids: Iterable[str]) -> dict[str, Item]:
+        """Those of the ids that are items."""
+        sql = f"SELECT {COLUMNS} FROM items WHERE present AND id IN"
+        return {item.id: item for item in map(_item, self._db.rows_among(sql, [pack(name) for name in ids]))}
 
     def in_file(self, path: str) -> list[Item]:
         return self._select("path = ? AND present ORDER BY start", pack(path))

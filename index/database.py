@@ -65,19 +65,35 @@ class Database:
                 raise WarmerError(f"Cannot use the store {self.path.parent}: {error}") from error
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Commit all or nothing. A nested transaction joins the outer one."""
+    def transaction(self, *, flush: bool = True) -> Iterator[None]:
+        """Commit all or nothing. A nested transaction joins the outer one.
+
+        Without `flush`, the commit survives a crash at once, but a power cut only after the next flush.
+        """
         with self._guarded():
             if self._connection.in_transaction:
                 yield
-            else:
+                return
+            try:
+                if not flush:
+                    self._connection.execute("PRAGMA synchronous = NORMAL")
                 self._connection.execute("BEGIN IMMEDIATE")
                 with self._connection:
                     yield
+            finally:
+                if not flush:
+                    self._connection.execute("PRAGMA synchronous = FULL")
 
     def rows(self, sql: str, *arguments: Any) -> list[Any]:
         with self._guarded():
             return self._connection.execute(sql, arguments).fetchall()
+
+    def rows_among(self, sql: str, blobs: Sequence[bytes], *before: Any) -> list[Any]:
+        """Rows for a query that ends in `IN`, with any number of BLOBs, which `LIST` cannot hold."""
+        parts = (blobs[first : first + 500] for first in range(0, len(blobs), 500))
+        return [
+            row for part in parts for row in self.rows(f"{sql} ({'?,' * (len(part) - 1)}?)", *before, *part)
+        ]
 
     def value(self, sql: str, *arguments: Any) -> Any:
         """The first column of the first row, or None."""

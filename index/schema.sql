@@ -20,7 +20,7 @@ CREATE TABLE items (
     present INTEGER NOT NULL DEFAULT 1
 );
 CREATE UNIQUE INDEX items_by_id ON items (id) WHERE present;
-CREATE INDEX items_by_key ON items (key);
+CREATE INDEX items_by_key ON items (key, present);
 CREATE INDEX items_by_path ON items (path) WHERE path IS NOT NULL;
 CREATE INDEX items_by_digest ON items (digest) WHERE digest IS NOT NULL;
 CREATE INDEX items_absent ON items (number) WHERE NOT present;

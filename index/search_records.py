@@ -77,8 +77,11 @@ class SearchRecord:
     def _column(self, name: str) -> Any:
         value = self._db.value(f"SELECT {name} FROM searches WHERE id = ?", self.id)
         if value is None:
-            raise NotFoundError(f"There is no search {self.id}. It may have been deleted.")
+            raise self._gone()
         return value
+
+    def _gone(self) -> NotFoundError:
+        return NotFoundError(f"There is no search {self.id}. It may have been deleted.")
 
     def name(self) -> str:
         return unpack(self._column("name"))
@@ -136,21 +139,22 @@ class SearchRecord:
     def mark(self, verdicts: Sequence[tuple[Item, Verdict | None]]) -> None:
         """Set marks, or clear them with None, as one step to undo. Repeating it changes nothing."""
         with self._db.transaction():
-            self.options()
-            changes = []
+            sql = "SELECT key, verdict FROM marks WHERE search = ? AND key IN"
+            stored = dict(self._db.rows_among(sql, [item.key for item, _ in verdicts], self.id))
+            changes, changed = [], {}
             for item, verdict in verdicts:
-                sql = "SELECT verdict FROM marks WHERE search = ? AND key = ?"
-                if (before := self._db.value(sql, self.id, item.key)) != verdict:
-                    self._set_mark(item.key, verdict)
+                if (before := stored.get(item.key)) != verdict:
+                    stored[item.key] = changed[item.key] = verdict
                     changes.append({"item": item.number, "before": before, "verdict": verdict})
             if changes:
                 self._log("mark", {"changes": changes})
+                self._set_marks(changed)
 
-    def _set_mark(self, key: bytes, verdict: Verdict | None) -> None:
-        if verdict is None:
-            self._db.run("DELETE FROM marks WHERE search = ? AND key = ?", self.id, key)
-        else:
-            self._db.run("REPLACE INTO marks VALUES (?, ?, ?)", self.id, key, verdict)
+    def _set_marks(self, verdicts: dict[bytes, Verdict | None]) -> None:
+        rows = [(self.id, key, verdict) for key, verdict in verdicts.items()]
+        self._db.run_many("REPLACE INTO marks VALUES (?, ?, ?)", [row for row in rows if row[2]])
+        if cleared := [row[:2] for row in rows if not row[2]]:
+            self._db.run_many("DELETE FROM marks WHERE search = ? AND key = ?", cleared)
 
     def page_count(self) -> int:
         return int(self._db.value("SELECT coalesce(max(page), 0) FROM shown WHERE search = ?", self.id))
@@ -165,7 +169,7 @@ class SearchRecord:
 
     def add_page(self, page: int, items: list[int], scores: list[float]) -> bool:
         """False if another tab or process has added or undone a page meanwhile."""
-        with self._db.transaction():
+        with self._db.transaction(flush=False):  # a page can be computed again, and a mark on it flushes it
             if self.page_count() != page - 1:
                 return False
             self._log("page", {"page": page, "items": items})
@@ -208,10 +212,8 @@ class SearchRecord:
             self._db.run("DELETE FROM shown WHERE search = ? AND page = ?", self.id, step.detail["page"])
             return self.page_count()
         changes = step.detail["changes"]
-        for change in reversed(changes):
-            self._set_mark(
-                self._db.value("SELECT key FROM items WHERE number = ?", change["item"]), change["before"]
-            )
+        key_of = "SELECT key FROM items WHERE number = ?"
+        self._set_marks({self._db.value(key_of, each["item"]): each["before"] for each in reversed(changes)})
         sql = "SELECT page FROM shown WHERE search = ? AND item = ?"
         return int(self._db.value(sql, self.id, changes[0]["item"]) or self.page_count())
 
@@ -236,7 +238,8 @@ class SearchRecord:
 
     def _log(self, kind: str, detail: dict[str, Any]) -> None:
         now = time.time()
-        self._db.run("UPDATE searches SET updated = ? WHERE id = ?", now, self.id)
+        if not self._db.rows("UPDATE searches SET updated = ? WHERE id = ? RETURNING 1", now, self.id):
+            raise self._gone()
         self._db.run(
             "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, 0)", self.id, now, kind, json.dumps(detail)
         )

@@ -36,9 +36,8 @@ def choose_page(state: Round, candidates: Batch, scores: Array, count: int) -> A
         pick = (worth + CURIOSITY * np.sqrt(np.abs(variance))).argmax()
         picks.append(pick)
         worth[pick] = -np.inf
-        settled[place] = (covariance[pick] - settled[:, pick] @ settled) / (
-            variance[pick] + MARK_NOISE
-        ) ** 0.5
+        unsettled = covariance[pick] - settled[:place, pick] @ settled[:place]
+        settled[place] = unsettled / (float(variance[pick]) + MARK_NOISE) ** 0.5
         variance = variance - settled[place] ** 2
     return np.sort(pool[picks])
 

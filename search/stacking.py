@@ -16,7 +16,7 @@ def stacks(
     items: Sequence[int] | Array,
     *,
     adjacent: Iterable[tuple[int, int]] = (),
-    alike: float = 0.8,
+    alike: float = 0.92,
     apart: float = 0.3,
     same_scene: float = 0.5,
 ) -> list[list[int]]:
@@ -26,6 +26,8 @@ def stacks(
     do. A copy is at least `alike` its group's first item, and also stands apart from the crowd: its
     distance is under `apart` times that of the item's 20th neighbour. Pairs that are `adjacent`
     (neighbouring shots) need only the similarity `same_scene`.
+
+    A click on a stack marks pictures unseen, so the defaults miss a copy rather than join two classmates.
     """
     items = np.asarray(items, np.int64)
     points = neighbours.points(items)

@@ -21,7 +21,7 @@ from search import METHODS
 from warmer import truth
 from warmer.engine import Engine
 from warmer.evaluation import Evaluation
-from warmer.hits import Hit, Region, Source, as_hit, as_hits, as_item, several
+from warmer.hits import Hit, Region, Source, as_hit, as_hits, as_item, as_items, several
 from warmer.lists.ranked import RankedList, Row
 from warmer.lists.reranking import match_rows, rerank_rows, triage_items, triage_rows
 from warmer.options import Options, checked_options
@@ -254,7 +254,7 @@ class Collection:
 
     def _hits(self, items: Iterable[str | Hit]) -> list[Hit]:
         folder = self.folder
-        return [as_hit(as_item(self._store, item), folder) for item in several(items)]
+        return [as_hit(item, folder) for item in as_items(self._store, several(items))]
 
     def hit(self, item: str | int) -> Hit:
         """The item with this id or, given an integer, with this `Hit.number`.

@@ -72,6 +72,15 @@ def as_item(store: Store, reference: str | Hit) -> Item:
     return found
 
 
+def as_items(store: Store, references: list[str | Hit]) -> list[Item]:
+    """As `as_item` for each, with one look-up for all the ids."""
+    known = store.catalog.find_all(each for each in references if isinstance(each, str))
+    return [
+        known[each] if isinstance(each, str) and each in known else as_item(store, each)
+        for each in references
+    ]
+
+
 def several(value: Any) -> list[Any]:
     """One value stands for a list of one: a lone string must not be read letter by letter."""
     if value is None:

@@ -17,7 +17,7 @@ from index.store import Store
 from search import Evidence, Ranker, stacks
 from warmer import export
 from warmer.engine import Engine
-from warmer.hits import Hit, as_hits, as_item, several
+from warmer.hits import Hit, as_hits, as_item, as_items, several
 from warmer.options import Options, checked_options
 from warmer.terms import encode_terms, word_terms
 
@@ -107,9 +107,9 @@ class Search:
             None: clear,
         }
         verdicts = [
-            (as_item(self._store, each), verdict)
+            (item, verdict)
             for verdict, group in groups.items()
-            for each in several(group)
+            for item in as_items(self._store, several(group))
         ]
         given: dict[int, Verdict | None] = {}
         for item, verdict in verdicts:
@@ -196,9 +196,7 @@ class Search:
         held = views[0].neighbours.holds(numbers)
         shots = sorted((hit for hit in hits if hit.start is not None), key=lambda hit: (hit.path, hit.start))
         adjacent = [(a.number, b.number) for a, b in pairwise(shots) if (a.path, a.stop) == (b.path, b.start)]
-        groups = (
-            stacks(views[0].neighbours, numbers[held], adjacent=adjacent, alike=0.92) if held.any() else []
-        )
+        groups = stacks(views[0].neighbours, numbers[held], adjacent=adjacent) if held.any() else []
         return [
             [by_number[number] for number in group] for group in [*groups, *numbers[~held, None].tolist()]
         ]

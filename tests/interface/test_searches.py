@@ -199,18 +199,28 @@ def test_filters_keep_marks_and_can_be_lifted(folder):
             photos.find(folder="Gold")
 
 
-def test_why_rest_map_and_doubts(points):
+GOOD = [f"0/{row:03}" for row in range(6, 80, 6)]
+BAD = [item for item in clusters()[1][:40] if item[0] != "0"]
+
+
+def test_most_slips_are_pointed_out_and_no_sound_mark_is(points):
+    caught = 0
+    for slip in [None, *GOOD]:
+        search = points.search(like="0/000")
+        search.mark(relevant=GOOD, irrelevant=BAD)
+        search.mark(irrelevant=slip)
+        assert ids(search.doubtful()) in ([], [slip])
+        caught += len(search.doubtful())
+    assert caught > len(GOOD) / 2
+
+
+def test_why_the_rest_and_the_map(points):
     search = points.search(like="0/000")
-    good = [f"0/{row:03}" for row in range(6, 80, 6)]
-    search.mark(
-        relevant=good[1:], irrelevant=[good[0], *(item for item in clusters()[1][:40] if item[0] != "0")]
-    )
-    assert ids(search.doubtful())[:1] == [good[0]]
-    search.mark(relevant=good[0])
-    assert search.why("0/120") and set(ids(search.why("0/120"))) <= set(good)
+    search.mark(relevant=GOOD, irrelevant=BAD)
+    assert search.why("0/120") and set(ids(search.why("0/120"))) <= set(GOOD)
     assert len(search.rest()) >= 25 and share(search.rest(), "0/") >= 0.9
     layout = search.map()
-    assert len(layout.hits) == len(layout.xy) > layout.edges.max() and set(good) <= set(ids(layout.hits))
+    assert len(layout.hits) == len(layout.xy) > layout.edges.max() and set(GOOD) <= set(ids(layout.hits))
 
 
 def test_near_duplicates_stack(folder):
