@@ -3,7 +3,6 @@
 import math
 import os
 import secrets
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -30,6 +29,11 @@ def stores_folder() -> Path:
 
 def lists_folder() -> Path:
     return home() / "lists"
+
+
+def is_list(folder: Path) -> bool:
+    """Whether Warmer made the folder, to hold the pictures of a list."""
+    return folder.is_relative_to(lists_folder())
 
 
 def scan_library(folder: Path, enough: float = math.inf) -> Scan:
@@ -59,7 +63,7 @@ def store_for(folder: Path) -> Store:
     try:
         stores_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(stores_folder() / "choose.lock"):
-            path = find_store(folder) or next(_moved_to(folder), stores_folder() / secrets.token_hex(6))
+            path = find_store(folder) or _moved_to(folder) or stores_folder() / secrets.token_hex(6)
             store = Store(path)
             store.db.set("folder", str(folder))
             store.db.set("places", sorted({*store.db.setting("places", []), str(folder)}))
@@ -71,13 +75,17 @@ def store_for(folder: Path) -> Store:
     return store
 
 
-def _moved_to(folder: Path) -> Iterator[Path]:
-    """Stores whose files are in this folder, and have either left their own or been here before.
+def _moved_to(folder: Path) -> Path | None:
+    """The store whose files are in this folder, and have either left their own or been here before.
 
-    The second case is a drive that was unplugged while its backup was opened.
+    The second case is a drive that was unplugged while its backup was opened. When a library and its
+    subfolder both have stores, the one whose paths fit wins, and then the larger.
     """
     by_size: dict[str, list[str]] = {}
+    fits: dict[Path, tuple[int, int]] = {}
     for path, old in known_folders().items():
+        if is_list(old) or is_list(folder):  # a list only links to other collections' pictures
+            continue
         with suppress(WarmerError), closing(Store(path)) as store:
             sample = store.catalog.sample(SAMPLE)
             has_left = not any(_holds(old / name, content) for name, _, content in sample)
@@ -86,16 +94,22 @@ def _moved_to(folder: Path) -> Iterator[Path]:
             if not by_size:
                 for name, stamp in scan_library(folder).stamps.items():
                     by_size.setdefault(stamped_size(stamp), []).append(name)
-            matches = 0
-            for name, stamp, content in sample:
-                # Uncompressed files all have one size, so try namesakes first, and not for ever.
-                alike = by_size.get(stamped_size(stamp), [])
-                alike = sorted(
-                    alike, key=lambda other: (not other.endswith(name), _base(other) != _base(name))
-                )
-                matches += any(_holds(folder / other, content) for other in alike[:SAMPLE])
-            if 2 * matches >= len(sample):
-                yield path
+            found = [
+                _whereabouts(folder, name, content, by_size.get(stamped_size(stamp), []))
+                for name, stamp, content in sample
+            ]
+            if 2 * sum(map(bool, found)) >= len(sample):
+                in_place = sum(now == name for now, (name, _, _) in zip(found, sample, strict=True))
+                fits[path] = (2 * in_place >= len(sample), store.catalog.count())
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def _whereabouts(folder: Path, name: str, content: str, same_size: list[str]) -> str | None:
+    """Uncompressed files all have one size, so namesakes are tried first, and not many others."""
+    likeliest = sorted(
+        same_size, key=lambda other: (other != name, not other.endswith(name), _base(other) != _base(name))
+    )
+    return next((other for other in likeliest[:SAMPLE] if _holds(folder / other, content)), None)
 
 
 def _base(path: str) -> str:

@@ -17,6 +17,7 @@ from warmer.collection import Collection
 from warmer.hits import several
 
 DEFAULT_MODEL = models.DEFAULT_MODEL
+is_list = home.is_list
 PathName = str | os.PathLike[str]
 
 
@@ -67,11 +68,6 @@ def fetch_model(name: str, progress: Report) -> None:
 def recent_folders() -> dict[str, Path]:
     """The folders that have a store, the latest first, by the name of the store."""
     return {store.name: folder for store, folder in home.known_folders().items()}
-
-
-def is_list(folder: Path) -> bool:
-    """Whether Warmer made the folder, to hold the pictures of a list."""
-    return folder.is_relative_to(home.lists_folder())
 
 
 def open_recent(name: str) -> Collection:

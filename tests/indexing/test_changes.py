@@ -64,6 +64,16 @@ def test_a_moved_library_is_recognised_though_it_was_rearranged(folder, photos, 
     assert not encoded
 
 
+def test_a_moved_library_is_not_mistaken_for_its_subfolder_or_a_list(folder, photos, search):
+    with warmer.index(folder / "red", "pixels") as part:
+        part.search(name="reds")
+    warmer.rerank(sorted(folder.glob("*/*")), model="pixels").collection.close()
+    moved = folder.rename(folder.parent / "moved")
+    with warmer.index(moved) as whole, warmer.index(moved / "red") as part:
+        assert whole.store_path == photos.store_path
+        assert [each.name for each in part.searches()] == ["reds"]
+
+
 def test_a_copy_or_a_stranger_does_not_take_over_a_store(folder, photos, search):
     with warmer.index(shutil.copytree(folder, folder.parent / "copy"), "pixels") as copy:
         assert copy.store_path != photos.store_path
