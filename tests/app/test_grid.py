@@ -113,6 +113,13 @@ def test_zoom_marks_explains_and_searches_by_region(tab):
     expect(tab.page.locator(".chip")).to_have_count(0)
 
 
+def test_a_key_right_after_closing_a_dialog_goes_to_the_grid(tab):
+    tab.button("Keys").focus()
+    tab.press("Enter")
+    focused = tab.dialog.evaluate("dialog => (dialog.close(), dialog.getRootNode().activeElement.className)")
+    assert "tile" in focused
+
+
 def test_find_the_rest_the_map_and_the_log(tab):
     reds = [item for item in tab.ids() if item.startswith("red/")]
     for item in reds:

@@ -25,7 +25,7 @@ export class App {
     this.message = el("div.message");
     this.trouble = el("div.trouble", { role: "alert" });
     this.node = el("div.app", {}, el("main", {}, this.toolbar, this.tiles.node, this.message), this.tray.node, this.trouble);
-    this.dialogs = new Dialogs(this.node, () => (this.dialogs.top ?? this.tiles).focus?.());
+    this.dialogs = new Dialogs(this.node, this.tiles);
 
     const on = (target, name, action) => target.addEventListener(name, action, { signal: this.#listening.signal });
     on(this.session, "change", () => [this.tiles, ...this.dialogs.layers].forEach((layer) => layer.paint?.()));
@@ -198,8 +198,7 @@ export class App {
 
   #refocus(event) {
     if (!event.target.closest("form") && this.node.getRootNode().activeElement?.matches("button")) {
-      const top = this.dialogs.top;
-      top && !top.focus ? top.dialog.focus() : (top ?? this.tiles).focus();
+      this.dialogs.focus();
     }
   }
 

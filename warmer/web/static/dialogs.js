@@ -5,8 +5,14 @@ import { el, iconButton } from "./dom.js";
 export class Dialogs {
   layers = [];
 
-  constructor(parent, onClosed) {
-    Object.assign(this, { parent, onClosed });
+  /** `base` has the focus while no dialog is open. */
+  constructor(parent, base) {
+    Object.assign(this, { parent, base });
+  }
+
+  focus() {
+    const top = this.top ?? this.base;
+    (top.focus ? top : top.dialog).focus();
   }
 
   get top() {
@@ -27,8 +33,10 @@ export class Dialogs {
     dialog.addEventListener("close", () => {
       forget();
       dialog.remove();
-      this.onClosed();
+      if (!this.top?.dialog.contains(this.parent.getRootNode().activeElement)) this.focus();
     });
+    // On closing, the browser returns to what had the focus. Were that a button, the next key would press it.
+    this.focus();
     this.layers.push(Object.assign(layer, { dialog }));
     this.parent.append(dialog);
     dialog.showModal();
