@@ -78,9 +78,11 @@ export class App {
 
   /** Another tab has changed the search. */
   async #catchUp() {
+    const page = this.#page;
     const { pages } = await this.session.get("");
-    if (this.#isPastEnd || !pages) await this.tray.refresh();
-    else await this.#load(Math.min(this.#page, pages));
+    if (this.#isPastEnd || !pages || !page) return this.tray.refresh();
+    const answer = await this.session.get(`/pages/${Math.min(page, pages)}`);
+    if (page === this.#page && !this.#isPastEnd) this.#show(answer); // unless the user has moved on meanwhile
   }
 
   async #load(page) {
