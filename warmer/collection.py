@@ -35,6 +35,10 @@ Scores = Mapping[str, float] | Iterable[tuple[str, float]]
 VIEW_SIZE = 2048
 
 
+def _pairs(scores: Scores) -> list[tuple[str, float]]:
+    return list(scores.items() if isinstance(scores, Mapping) else scores)
+
+
 class Collection:
     """Made by `warmer.index`, `warmer.open` and `warmer.from_vectors`. Threads may share one."""
 
@@ -213,7 +217,7 @@ class Collection:
 
     def triage(self, scores: Scores, count: int | None = None) -> list[Hit]:
         """Rank the whole collection from noisy scores for a sample of it. Stores nothing."""
-        pairs = list(scores.items() if isinstance(scores, Mapping) else scores)
+        pairs = _pairs(scores)
         numbers = [hit.number for hit in self._hits(item for item, _ in pairs)]
         count = None if count is None else checked_count(count)
         items, cleaned = triage_items(self._store, numbers, [score for _, score in pairs])
@@ -234,7 +238,7 @@ class Collection:
 
     def triage_list(self, scores: Scores, count: int = 1000, *, name: str) -> RankedList:
         """Triage, and store the best `count` items beside the sample in the order of its noisy scores."""
-        pairs = list(scores.items() if isinstance(scores, Mapping) else scores)
+        pairs = _pairs(scores)
         rows = match_rows(self._store, self.names(), (item for item, _ in pairs))
         ranked = triage_rows(self._store, rows, [score for _, score in pairs], checked_count(count))
         return RankedList.create(self, self._store, name, "triage", ranked, [])

@@ -10,9 +10,9 @@ from index.errors import WarmerError
 from search import eeg
 from warmer.hits import several
 from warmer.lists.reading import Table, read_table
+from warmer.opening import PathName
 from warmer.tables import plain, read_text
 
-PathName = str | os.PathLike[str]
 YES, NO = ("1", "1.0", "true", "yes", "y", "x", "target"), ("0", "0.0", "false", "no", "n", "", "standard")
 
 

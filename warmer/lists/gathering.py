@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -80,7 +80,7 @@ def rerank_sources(
     files = _fetched(urls, progress, public_only=base is None)
     for source in set(sources) - files.keys():
         if collection is not None and names and (item := names.find(source)):
-            files[source] = _attempt(collection.file, item)
+            files[source] = _item_file(collection, item)
         else:
             files[source] = "not an item of the collection" if base is None else _local_file(source, base)
     model = model or (collection.models if collection is not None and collection.folder else None)
@@ -93,9 +93,9 @@ def _fetched(urls: list[str], progress: Report, public_only: bool) -> dict[str, 
     return download(urls, home.home() / "downloads", progress, public_only=public_only)
 
 
-def _attempt(find: Callable[[str], Path], item: str) -> Path | str:
+def _item_file(collection: Collection, item: str) -> Path | str:
     try:
-        return find(item)
+        return collection.file(item)
     except NotFoundError:
         return "its file is missing"
 

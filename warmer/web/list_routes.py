@@ -48,8 +48,7 @@ def rerank(request: Request, body: schemas.Rerank) -> schemas.RankedList:
 @router.post("/collections/{key}/triage", status_code=201)
 def triage(entry: OpenEntry, body: schemas.Triage) -> schemas.RankedList:
     """Rank the whole collection from noisy scores for a sample of it."""
-    scores = body.scores.items() if isinstance(body.scores, dict) else body.scores
-    return _state(entry, entry.collection.triage_list(scores, body.count, name=body.name))
+    return _state(entry, entry.collection.triage_list(body.scores, body.count, name=body.name))
 
 
 @router.get("/collections/{key}/lists")
