@@ -17,6 +17,7 @@ from index.pictures import to_jpeg
 from index.progress import Report, no_report
 from index.search_records import SearchRecord, Summary, Term, summaries
 from index.store import Store
+from index.tables import Names
 from search import METHODS
 from warmer import truth
 from warmer.engine import Engine
@@ -27,7 +28,6 @@ from warmer.lists.reranking import match_rows, rerank_rows, triage_items, triage
 from warmer.options import Options, checked_options
 from warmer.searching import MAX_NAME, Search, checked_count, checked_name
 from warmer.simulation import Habits, simulate
-from warmer.tables import Names
 from warmer.terms import encode_terms, query_terms, word_terms
 
 Examples = Iterable[Source | Region] | Source | Region | None

@@ -9,7 +9,9 @@ from pathlib import Path
 from types import ModuleType
 
 ROOT = Path(__file__).resolve().parents[1]
-PACKAGES = ("index", "search")  # in the order in which they import each other
+PACKAGES = ("index", "search", "labeling")  # in the order in which they import each other
+
+_hidden: dict[str, ModuleType] = {}  # Warmer's modules whose names a user's have taken
 
 
 @contextmanager
@@ -21,14 +23,15 @@ def own_packages() -> Iterator[None]:
     taken = [name for name in PACKAGES if _is_taken(name)]
     theirs = _take_modules(taken)
     try:
-        for name in taken:
+        sys.modules.update(_hidden)
+        for name in (name for name in taken if name not in _hidden):
             spec = PathFinder.find_spec(name, [str(ROOT)])
             assert spec and spec.loader
             sys.modules[name] = module_from_spec(spec)
             spec.loader.exec_module(sys.modules[name])
         yield
     finally:
-        _take_modules(taken)
+        _hidden.update(_take_modules(taken))
         sys.modules.update(theirs)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from index.errors import WarmerError
-from warmer.tables import SEPARATORS, Names, plain, read_text, split
+from index.tables import SEPARATORS, Names, plain, read_text, split
 
 ONE_LABEL = ("label", "labels", "class", "category")
 SEVERAL_LABELS = ("keywords", "tags")

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import ROOT
 
-PACKAGES = ("warmer", "search", "index", "graph_ssl")
+PACKAGES = ("warmer", "search", "labeling", "index", "graph_ssl")
 
 
 def call(*command, **options):

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from index.tables import numbers
 from warmer import WarmerError
 from warmer.lists.reading import read_scores, read_table
-from warmer.tables import numbers
 
 A, B, C = "https://a.example/w_300,h_200/1.jpg", "https://a.example/img?id=2", "my photos/3 b.PNG"
 SCORES = [0.9, 0.5, -0.25]

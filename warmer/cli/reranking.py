@@ -12,9 +12,8 @@ import warmer
 from warmer import Collection, RankedList, WarmerError
 from warmer.cli.common import AsJson, Folder, Models, open_folder, print_hits, print_line, refuse_taken
 from warmer.lists import formats
-from warmer.lists.reading import read_scores
+from warmer.lists.reading import read_scores, read_text
 from warmer.lists.reranking import RERANKERS
-from warmer.tables import read_text
 from warmer.terminal import counted, progress_bar, say
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write a new .csv, .json or .html file.")]

@@ -14,12 +14,12 @@ from index.downloads import download
 from index.errors import NotFoundError, WarmerError
 from index.progress import Report, no_report
 from index.scan import PICTURE_SUFFIXES
+from index.tables import read_text
 from warmer import opening
 from warmer.collection import Collection
 from warmer.lists.ranked import RankedList, Row
 from warmer.lists.reading import is_url, read_table
 from warmer.lists.reranking import check_method
-from warmer.tables import read_text
 
 MAX_FETCHED = 10_000
 Model = str | Iterable[str] | None

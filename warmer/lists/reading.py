@@ -8,7 +8,9 @@ from typing import Any
 
 from index.errors import WarmerError
 from index.scan import PICTURE_SUFFIXES, VIDEO_SUFFIXES
-from warmer.tables import SEPARATORS, is_number, numbers, plain, split
+from index.tables import SEPARATORS, is_number, numbers, plain, split
+from index.tables import as_text as as_text
+from index.tables import read_text as read_text
 
 # The most specific first: a result's "url" is often its page, beside an "image url".
 SOURCE = (

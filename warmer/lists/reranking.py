@@ -7,11 +7,11 @@ import numpy as np
 
 from index.errors import WarmerError
 from index.store import Store
+from index.tables import Names
 from search import reranking
 from warmer.hits import as_hit, as_hits, as_item
 from warmer.lists.ranked import Row
 from warmer.lists.reading import MAX_ROWS
-from warmer.tables import Names
 
 RERANKERS = reranking.RERANKERS
 

@@ -8,9 +8,8 @@ import streamlit as st
 
 import warmer
 from warmer import Progress, RankedList, WarmerError
-from warmer.lists.reading import read_table
+from warmer.lists.reading import as_text, read_table
 from warmer.lists.reranking import RERANKERS
-from warmer.tables import as_text
 from warmer.terminal import amount
 from warmer.web.library import Entry, Library
 from warmer.web.pages import sidebar

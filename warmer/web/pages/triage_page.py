@@ -6,8 +6,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from warmer import RankedList
-from warmer.lists.reading import read_scores
-from warmer.tables import as_text
+from warmer.lists.reading import as_text, read_scores
 from warmer.web.item_routes import item_url
 from warmer.web.library import Entry, Library
 from warmer.web.pages import rerank_page, sidebar

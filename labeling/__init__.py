@@ -1,0 +1,1 @@
+"""Classes and concepts: learning from labels, detectors, and the files that carry labels in and out."""
