@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
-from index import models
+from index import classic, models
 from index.errors import WarmerError
 from index.progress import Report, no_report
 from index.worker_client import Worker
@@ -40,6 +40,8 @@ def load_encoder(name: str, report: Report = no_report) -> Encoder:
     """Close it once for each call. Collections share a model's process, which holds a gigabyte."""
     if name == PIXELS:
         return PixelEncoder()
+    if classic.is_classic(name):
+        return classic.ClassicEncoder(name)
     encoder = ModelEncoder(models.full_name(name), report)
     with _sharing:
         encoder = _shared.setdefault((encoder.name, encoder.fingerprint), encoder)
