@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from graph_ssl.arrays import Array, check_choice
+from index.threads import single_threaded
 from search.browsing import browse
 from search.cutoff import cutoff
 from search.doubts import doubtful_marks
@@ -15,7 +16,6 @@ from search.layout import Map, layout
 from search.methods import METHODS, Method
 from search.round import GRAPHS, Round
 from search.space import Batch, Space
-from search.threads import single_threaded
 
 DEFAULT = "lgc"
 PAGE_DEPTH = 100  # candidates in the graph of a page

@@ -5,10 +5,10 @@ import numpy as np
 from graph_ssl.arrays import Array, divide
 from index.errors import WarmerError
 from index.projection import unit
+from index.threads import single_threaded
 from search.reranking import diffusion, published
 from search.reranking.contract import FEWEST, Reranker, Reranking
 from search.reranking.evidence import checked_scores, normal_scores
-from search.threads import single_threaded
 
 RERANKERS: dict[str, Reranker] = {"diffusion": diffusion.RERANKER, "ldst": published.RERANKER}
 VARIANCE_FLOOR = 0.1  # of the mean variance, so that an axis which hardly varies is not blown up

@@ -6,12 +6,12 @@ from graph_ssl.arrays import Array, row_blocks
 from index.errors import WarmerError
 from index.neighbours import Neighbours
 from index.projection import unit
+from index.threads import single_threaded
 from search.reranking import diffusion
 from search.reranking.contract import FEWEST
 from search.reranking.evidence import checked_scores, normal_scores
 from search.reranking.graph import diffused, matched_graph
 from search.reranking.ridge import LinearRidge
-from search.threads import single_threaded
 
 DEPTH = 1000  # the best items of the collection, which get a graph of their own
 

@@ -1,6 +1,6 @@
 from threadpoolctl import ThreadpoolController
 
-from search.threads import single_threaded
+from index.threads import single_threaded
 
 
 def test_the_limit_lasts_until_the_last_overlapping_round_ends():

@@ -1,4 +1,4 @@
-"""Keeping a round's small matrix products on one thread.
+"""Keeping small matrix products, such as a round's or a text's, on one thread.
 
 BLAS threads gain nothing at this size, and wait for each other: with one core busy (indexing, or another
 search) a round's slowest times grow tenfold.
