@@ -1,7 +1,7 @@
 """Graph-based semi-supervised learning: arrays in, arrays out.
 
 Build a graph, weigh its edges and spread labels over it with the plain functions, or let the scikit-learn
-estimators `LGC`, `GRF`, `GTAM` and `LDST` do all three.
+estimators `LGC`, `GRF`, `GTAM` and `LDST` do all three. `semantic_diffusion` smooths over a graph of concepts.
 """
 
 from importlib import import_module
@@ -14,6 +14,7 @@ from graph_ssl.graphs import b_matching, knn_graph, threshold_graph
 from graph_ssl.labels import normalize_labels
 from graph_ssl.neighbors import nearest_neighbors
 from graph_ssl.propagation import grf, lgc
+from graph_ssl.semantic import Diffused, concept_graph, semantic_diffusion
 from graph_ssl.transduction import Transduction
 from graph_ssl.weights import gaussian_weights, llr_weights
 
@@ -25,10 +26,12 @@ __all__ = [
     "GTAM",
     "LDST",
     "LGC",
+    "Diffused",
     "Matching",
     "Neighbors",
     "Transduction",
     "b_matching",
+    "concept_graph",
     "exact_b_matching",
     "gaussian_weights",
     "grf",
@@ -40,6 +43,7 @@ __all__ = [
     "matching_bound",
     "nearest_neighbors",
     "normalize_labels",
+    "semantic_diffusion",
     "threshold_graph",
 ]
 
