@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from index.errors import WarmerError
@@ -32,9 +32,14 @@ def as_text(content: bytes, name: str) -> str:
 
 
 def split(text: str, separator: str, name: object) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    return [[cell.strip() for cell in row] for row in rows(io.StringIO(text, newline=None), separator, name)]
+
+
+def rows(lines: Iterable[str], separator: str, name: object) -> Iterator[list[str]]:
+    """One row at a time, with the spaces that a cell has inside its quotes."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        return [[cell.strip() for cell in row] for row in reader]
+        yield from reader
     except csv.Error as error:
         raise WarmerError(f"Cannot read {name} near line {reader.line_num}: {error}.") from error
 

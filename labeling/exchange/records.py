@@ -1,0 +1,61 @@
+"""What goes out in an export, and what comes back from an import."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+PERSON, PREDICTION = "person", "prediction"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    path: Path | None  # the original file; None for bare vectors
+    start: float | None  # a shot's seconds
+    stop: float | None
+    classes: tuple[str, ...]  # empty: fits no class
+    confidences: tuple[float, ...]  # one for each class
+    by_person: bool  # else a prediction
+
+    @property
+    def source(self) -> str:
+        return PERSON if self.by_person else PREDICTION
+
+    @property
+    def fragment(self) -> str:
+        """What a shot's id adds to the name of its video, such as `#t=12.4`."""
+        return "" if self.start is None else "#t=" + self.id.rpartition("#t=")[2]
+
+    def scored(self) -> list[tuple[str, float]]:
+        pairs = zip(self.classes, self.confidences, strict=True)
+        return [(name, round(float(confidence), 4)) for name, confidence in pairs]
+
+
+@dataclass(frozen=True)
+class DataSet:
+    entries: list[Entry]
+    classes: list[str]
+    multi: bool
+
+
+class Row(NamedTuple):
+    """What a file says about one picture."""
+
+    name: str  # as written
+    classes: tuple[str, ...] | None  # empty: fits no class; None: not labelled
+    predicted: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]
+    classes: list[str] = field(default_factory=list)  # if the file lists them apart from its rows
+    items: dict[str, str | None] = field(default_factory=dict)  # names that the reader has matched itself
+
+
+@dataclass(frozen=True)
+class Imported:
+    labels: dict[str, list[str]]  # by id, in the user's own spelling; empty: fits no class
+    unmatched: list[str]  # names of no picture, or of several, as written
+    predictions: int  # pictures skipped because the file has only predictions for them
+    classes: list[str]  # all that the file names, in its order
