@@ -57,11 +57,17 @@ def word_terms(store: Store, role: Role, phrases: Any) -> list[Term]:
 
 def _vector_terms(store: Store, vector: ArrayLike) -> list[Term]:
     rows = unit(as_matrix(np.atleast_2d(vector)))
+    encoder = vectors_like(store, rows, "The query vector").encoder
+    return [Term("text", vectors={encoder: row}) for row in rows]
+
+
+def vectors_like(store: Store, rows: np.ndarray, what: str) -> Vectors:
+    """The collection's vectors that have as many dimensions as the rows, which an error calls `what`."""
     for vectors in store.active():
         if vectors.dimensions == rows.shape[1]:
-            return [Term("text", vectors={vectors.encoder: row}) for row in rows]
+            return vectors
     known = " or ".join(str(vectors.dimensions) for vectors in store.active())
-    raise WarmerError(f"The query vector has {rows.shape[1]} dimensions, but the collection's have {known}.")
+    raise WarmerError(f"{what} has {rows.shape[1]} dimensions, but the collection's have {known}.")
 
 
 def _example_term(store: Store, role: Role, source: Source | Region) -> Term:
@@ -130,10 +136,12 @@ def encode_terms(store: Store, terms: list[Term]) -> bool:
     has_encoded = False
     for vectors in store.active():
         lacking = [term for term in terms if vectors.encoder not in term.vectors]
+        if vectors.reads_text and (phrases := [term.words for term in lacking if term.words]):
+            rows = store.encoder(vectors).encode_words(phrases)
+            for term, row in zip((term for term in lacking if term.words), rows, strict=True):
+                term.vectors[vectors.encoder] = row
         for term in lacking:
-            if term.words and vectors.reads_text:
-                [term.vectors[vectors.encoder]] = store.encoder(vectors).encode_words([term.words])
-            elif term.picture:
+            if term.picture:
                 image = read_picture(term.picture, EXAMPLE_SIDE).image
                 [term.vectors[vectors.encoder]] = store.encoder(vectors).encode_pictures([image])
         has_encoded |= any(vectors.encoder in term.vectors for term in lacking)
