@@ -1,5 +1,6 @@
 """Keep an encoder's FAISS index in step with its vectors, in memory and on disk."""
 
+import os
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -7,20 +8,26 @@ from pathlib import Path
 from filelock import FileLock
 
 from index.neighbours import Neighbours
+from index.progress import Report, no_report
+from index.scan import stamp
 from index.vectors import Vectors
 
 
 class NeighbourCache:
-    """The file is named ENCODER-EPOCH-SERIAL.index, after the last vector that it holds."""
+    """The file is named ENCODER-EPOCH-SERIAL.index, after the last vector that it holds.
+
+    ENCODER.checked has the file's stamp from when it was known to be whole, so that opening need not read it.
+    """
 
     def __init__(self, vectors: Vectors, folder: Path) -> None:
         self._vectors = vectors
         self._folder = folder
+        self._checked = folder / f"{vectors.encoder}.checked"
         self._lock = threading.Lock()
         self._neighbours: Neighbours | None = None
         self._epoch = self._serial = self._saved_serial = -1
 
-    def current(self) -> Neighbours | None:
+    def current(self, report: Report = no_report) -> Neighbours | None:
         """The index with every stored vector in it, or None while there is none."""
         with self._lock:
             if (epoch := self._vectors.epoch) != self._epoch:
@@ -28,9 +35,9 @@ class NeighbourCache:
                 self._load()
             items, serial = self._vectors.added_since(self._serial)
             if len(items) and self._neighbours is None:
-                self._neighbours = Neighbours.build(self._vectors.array(), items)
+                self._neighbours = Neighbours.build(self._vectors.array(), items, report)
             elif len(items) and self._neighbours is not None:
-                self._neighbours = self._neighbours.extended(self._vectors.array(), items)
+                self._neighbours = self._neighbours.extended(self._vectors.array(), items, report)
             if len(items):
                 self._serial = serial
             return self._neighbours
@@ -40,8 +47,12 @@ class NeighbourCache:
         for path in self._folder.glob(f"{self._vectors.encoder}-{self._epoch}-*.index"):
             with suppress(ValueError, OSError), path.open("rb") as file:  # a damaged one is built again
                 serial = int(path.stem.rpartition("-")[2])
-                self._neighbours = Neighbours.load(file, self._vectors.array())
+                now = stamp(os.fstat(file.fileno())).encode()
+                is_checked = self._checked.exists() and self._checked.read_bytes() == now
+                self._neighbours = Neighbours.load(file, self._vectors.array(), is_checked)
                 self._serial = self._saved_serial = serial
+                if not is_checked:
+                    self._checked.write_bytes(now)
 
     def save(self) -> None:
         """Write the index, if memory holds more than the file does."""
@@ -56,9 +67,12 @@ class NeighbourCache:
                 try:
                     with partial.open("wb") as file:
                         self._neighbours.save(file)
+                        file.flush()
+                        os.fsync(file.fileno())
                     for older in self._folder.glob(f"{encoder}-*.index"):
                         older.unlink()
                     partial.replace(path)
+                    self._checked.write_bytes(stamp(path.stat()).encode())
                 finally:
                     partial.unlink(missing_ok=True)
             self._saved_serial = self._serial

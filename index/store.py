@@ -96,9 +96,9 @@ class Store:
                 self._encoders[vectors.encoder] = encoder
             return self._encoders[vectors.encoder]
 
-    def neighbours(self, vectors: Vectors) -> Neighbours | None:
+    def neighbours(self, vectors: Vectors, report: Report = no_report) -> Neighbours | None:
         cache = NeighbourCache(vectors, self.path / "cache")
-        return self._indexes.setdefault(vectors.encoder, cache).current()
+        return self._indexes.setdefault(vectors.encoder, cache).current(report)
 
     def save_indexes(self) -> None:
         for cache in list(self._indexes.values()):
