@@ -13,9 +13,8 @@ from filelock import FileLock
 
 from index.errors import WarmerError
 
-FORMAT = 1
+FORMAT = 2  # format-N.sql turns a store of format N - 1 into one of format N
 FILE_NAME = "store.sqlite"
-SCHEMA = Path(__file__).with_name("schema.sql")
 
 # Stands for a list of any length, passed as one JSON argument: SQLite limits the number of `?`.
 LIST = "(SELECT value FROM json_each(?))"
@@ -52,9 +51,12 @@ class Database:
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                 "PRAGMA journal_size_limit = 16000000;"
             )
-            if version == 0:
-                schema = SCHEMA.read_text(encoding="utf-8")
-                self._connection.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
+            if version < FORMAT:
+                files = (Path(__file__).with_name(f"format-{n + 1}.sql") for n in range(version, FORMAT))
+                changes = "".join(file.read_text(encoding="utf-8") for file in files)
+                self._connection.executescript(
+                    f"BEGIN IMMEDIATE; {changes} PRAGMA user_version = {FORMAT}; COMMIT;"
+                )
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -14,6 +14,8 @@ with own_packages():
     from warmer import demo
     from warmer.collection import Collection
     from warmer.hits import Hit, Region
+    from warmer.jobs.job import Job
+    from warmer.jobs.results import Prediction
     from warmer.lists.eeg_scores import score_eeg
     from warmer.lists.gathering import rerank
     from warmer.lists.ranked import RankedList
@@ -23,7 +25,9 @@ with own_packages():
 __all__ = [
     "Collection",
     "Hit",
+    "Job",
     "NotFoundError",
+    "Prediction",
     "Progress",
     "RankedList",
     "Region",

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from index import indexer, videos
 from index.errors import NotFoundError, UnreadableError, WarmerError
+from index.job_records import JobSummary, job_summaries
 from index.list_records import list_names
 from index.pictures import to_jpeg
 from index.progress import Report, no_report
@@ -23,6 +24,9 @@ from warmer import truth
 from warmer.engine import Engine
 from warmer.evaluation import Evaluation
 from warmer.hits import Hit, Region, Source, as_hit, as_hits, as_item, as_items, several
+from warmer.jobs.job import Job
+from warmer.jobs.opening import open_job, start_job
+from warmer.jobs.spaces import Spaces
 from warmer.lists.ranked import RankedList, Row
 from warmer.lists.reranking import match_rows, rerank_rows, triage_items, triage_rows
 from warmer.options import Options, checked_options
@@ -44,6 +48,7 @@ class Collection:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._spaces = Spaces(store)
 
     def __enter__(self) -> Self:
         return self
@@ -199,6 +204,30 @@ class Collection:
         known = truth.from_folders(ids) if labels is None else truth.from_file(Path(labels), ids, self.folder)
         habits = Habits(user, pages, page_size)
         return simulate(self._store, known, several(methods) or list(METHODS), searches, habits, progress)
+
+    # Labelling
+
+    def label(
+        self,
+        name: str,
+        classes: Iterable[str] | None = None,
+        *,
+        class_vectors: ArrayLike | None = None,
+        multi: bool | None = None,
+    ) -> Job:
+        """Start the labelling job of this name, or go on with it. Any `classes` that it lacks are added.
+
+        `class_vectors`, a row for each of `classes`, stands in for encoding their names.
+        With `multi`, an item can have several classes.
+        """
+        return start_job(self._store, self._spaces, name, classes, class_vectors, multi)
+
+    def jobs(self) -> list[JobSummary]:
+        """The stored jobs, the latest first, each with `id`, `name`, `multi` and `updated`."""
+        return job_summaries(self._store.db)
+
+    def open_job(self, job_id: int) -> Job:
+        return open_job(self._store, self._spaces, job_id)
 
     # Noisy lists
 

@@ -81,7 +81,7 @@ def test_a_killed_server_loses_nothing_even_of_later_clicks(tab, server, serve, 
     tab.has_found(1)
     server.kill()
     tab.press("ArrowRight", "y")
-    tab.shows("Your marks are kept in this browser")
+    tab.shows("Your clicks are kept in this browser")
     url, items = tab.page.url, tab.ids()
     tab.page.close()
     serve(port=server.port)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import typer
 
 from warmer import WarmerError
-from warmer.cli import evaluating, reranking, searching
+from warmer.cli import evaluating, importing, labelling, reranking, searching
 from warmer.terminal import say
 
 cli = typer.Typer(
@@ -21,7 +21,10 @@ cli = typer.Typer(
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": searching.open_app,
     "index": searching.index,
+    "import": importing.import_file,
     "search": searching.search,
+    "label": labelling.label,
+    "export": labelling.export,
     "rerank": reranking.rerank,
     "triage": reranking.triage,
     "evaluate": evaluating.evaluate,

@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse
 
 from warmer import Hit, NotFoundError
 from warmer.web.library import Entry
+from warmer.web.schemas import Reference
 
 router = APIRouter(tags=["items"])
 PathNumber = Annotated[int, Path(ge=0, lt=2**53)]
@@ -19,6 +20,11 @@ def _entry(request: Request, key: str) -> Entry:
 
 
 OpenEntry = Annotated[Entry, Depends(_entry)]
+
+
+def resolve(entry: Entry, given: Reference) -> Hit:
+    """Strings become hits here, so that no request can have one read as the path of a file."""
+    return entry.collection.hit(given if isinstance(given, str) else given.number)
 
 
 def item_url(entry: Entry, hit: Hit) -> str | None:

@@ -9,10 +9,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from warmer import Collection, Progress, RankedList, Search, WarmerError, demo, opening
+from warmer import Collection, Job, Progress, RankedList, Search, WarmerError, demo, opening
 from warmer.lists.gathering import rerank_sources
 
 OPEN_SEARCHES = 32
+OPEN_JOBS = 3  # each holds a score for every item and class
 
 
 class _StoppedError(Exception):
@@ -73,10 +74,15 @@ class Entry:
         self.indexing: Indexing | None = None
         # Kept open, a search need not prepare its query again each round.
         self._resume = lru_cache(OPEN_SEARCHES)(collection.resume)
+        self._open_job = lru_cache(OPEN_JOBS)(collection.open_job)
 
     def search(self, search_id: int) -> Search:
         self.collection.resume(search_id)  # fails if it has been deleted since it was opened
         return self._resume(search_id)
+
+    def job(self, job_id: int) -> Job:
+        self.collection.open_job(job_id)  # likewise
+        return self._open_job(job_id)
 
     @property
     def name(self) -> str:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from warmer import Hit, NotFoundError, Region, Search, export
 from warmer.web import schemas
-from warmer.web.item_routes import OpenEntry, PathNumber, attachment, item_url
+from warmer.web.item_routes import OpenEntry, PathNumber, attachment, item_url, resolve
 from warmer.web.library import Entry
 
 router = APIRouter(tags=["searches"])
@@ -23,12 +23,11 @@ OpenSearch = Annotated[Search, Depends(_search)]
 
 
 def _resolve(entry: Entry, given: schemas.Reference | schemas.Upload | schemas.Crop) -> Any:
-    """Strings become hits here, so that no request can have one read as the path of a file."""
     if isinstance(given, schemas.Crop):
         return Region(_resolve(entry, given.item), given.box)
     if isinstance(given, schemas.Upload):
         return given.data
-    return entry.collection.hit(given if isinstance(given, str) else given.number)
+    return resolve(entry, given)
 
 
 def _items(entry: Entry, search: Search, hits: list[Hit]) -> list[schemas.Item]:

@@ -18,13 +18,15 @@ from warmer.web.library import Entry, Library
 USUAL_PORTS = range(8501, 8521)
 
 
-def serve(folder: str | None, models: Sequence[str], host: str, port: int | None, browser: bool) -> None:
+def serve(
+    folder: str | None, models: Sequence[str], host: str, port: int | None, browser: bool, **place: str
+) -> None:
     """Whatever can fail is tried before the server starts, so that it fails in one line."""
     access, library = access_for(host), Library(models)
     with _listen(host, USUAL_PORTS if port is None else [port]) as listener:
         entry = _open(library, folder, models) if folder else None
         app = st.App(**app_parts(library, access))
-        url = link(access, listener.getsockname()[1], collection=entry.key if entry else None)
+        url = link(access, listener.getsockname()[1], collection=entry.key if entry else None, **place)
         say(f"Warmer is at {url} (Ctrl-C stops it)")
         follower = threading.Thread(target=_follow, args=(entry,), daemon=True)
         follower.start()

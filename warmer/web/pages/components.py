@@ -14,4 +14,4 @@ export default module.default;
 
 @cache
 def component(name: str) -> Any:
-    return st.components.v2.component(f"warmer_{name}", js=LOADER % name)
+    return st.components.v2.component(f"warmer_{name.replace('/', '_')}", js=LOADER % name)

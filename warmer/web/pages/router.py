@@ -6,7 +6,7 @@ import streamlit as st
 
 from warmer import WarmerError
 from warmer.web.library import Library
-from warmer.web.pages import list_page, rerank_page, search_page, start_page, triage_page
+from warmer.web.pages import job_page, list_page, rerank_page, search_page, start_page, triage_page
 from warmer.web.pages.places import go_to
 from warmer.web.pages.text import literal
 
@@ -38,6 +38,10 @@ def _route(library: Library) -> None:
         start_page.show(library)
     elif address.get("view") == "triage":
         triage_page.show(library, entry)
+    elif address.get("view") == "label":
+        job_page.show_form(entry)
+    elif "job" in address:
+        job_page.show(entry, address["job"])
     elif "list" in address:
         list_page.show(entry, address["list"])
     else:

@@ -1,4 +1,4 @@
-"""The menus beside the query: filters and method, and renaming or deleting the search."""
+"""The menus beside the query, chiefly its filters and method."""
 
 from datetime import date
 from typing import Any
@@ -7,10 +7,9 @@ import streamlit as st
 
 from warmer import Search, WarmerError
 from warmer.options import GRAPHS, METHODS, Options
-from warmer.searching import MAX_NAME
 from warmer.terminal import printable
 from warmer.web.library import Entry
-from warmer.web.pages.places import go_to
+from warmer.web.pages import managing
 from warmer.web.pages.text import literal
 
 PAGE_SIZES = (12, 24, 48, 96)
@@ -24,34 +23,22 @@ def show(entry: Entry, search: Search) -> None:
     with st.popover(
         f"Options · {changed}" if changed else "Options",
         icon=":material/tune:",
-        key=_key(search, "options"),
+        key=managing.fresh_key(search, "options"),
         on_change="rerun",
     ) as menu:
         if menu.open:
             _options(entry, search)
-    with st.popover("Manage", icon=":material/edit:", key=_key(search, "manage"), on_change="rerun") as menu:
-        if menu.open:
-            _manage(entry, search)
+    managing.menu(entry, search, "search", "marks")
 
 
 def page_size() -> int:
     return int(st.session_state.get("page_size", 24))
 
 
-def _key(search: Search, name: str) -> str:
-    """A fresh key after each change closes the menus, and shows the stored values again."""
-    return f"{name}-{search.id}-{st.session_state.get('edits', 0)}"
-
-
-def _done() -> None:
-    st.session_state["edits"] = st.session_state.get("edits", 0) + 1
-    st.rerun()
-
-
 def _options(entry: Entry, search: Search) -> None:
     options = search.options
     chosen: dict[str, Any] = {}
-    with st.form(_key(search, "options-form"), border=False, width=460):
+    with st.form(managing.fresh_key(search, "options-form"), border=False, width=460):
         if entry.collection.reads_text:
             typed = st.text_input("Words to avoid", ", ".join(options.avoid), placeholder="people, night")
             chosen["avoid"] = typed.split(",")
@@ -76,7 +63,7 @@ def _options(entry: Entry, search: Search) -> None:
                 if search.options != options or size != page_size():
                     search.retract_page()  # the grid fetches a page under the new settings
                 st.session_state["page_size"] = size
-                _done()
+                managing.done()
 
 
 def _filters(entry: Entry, options: Options) -> dict[str, Any]:
@@ -98,21 +85,3 @@ def _filters(entry: Entry, options: Options) -> dict[str, Any]:
         )
     }
     return {"folder": folders.get(folder or "", folder), "media": media, **days}
-
-
-def _manage(entry: Entry, search: Search) -> None:
-    with st.form(_key(search, "name"), border=False, width=300):
-        name = st.text_input("Name of this search", printable(search.name), max_chars=MAX_NAME)
-        if st.form_submit_button("Rename"):
-            try:
-                search.rename(name)
-            except WarmerError as error:
-                st.error(literal(error))
-            else:
-                _done()
-    with st.expander("Delete this search", icon=":material/delete:"):
-        st.caption("Its marks are deleted for good. Your pictures are not touched.")
-        if st.button("Delete for good", type="primary"):
-            search.delete()
-            go_to(entry)
-            _done()

@@ -21,9 +21,11 @@ def show(entry: Entry | None, current: int | None) -> None:
             st.fragment(_status, run_every=1 if entry.is_indexing else None)(entry, phase(entry))
             st.button("New search", icon=":material/add:", width="stretch", on_click=go_to, args=(entry,))
             _searches(entry, current)
-            _lists(entry)
+            _stored(entry, "Labelling jobs", "job", {job.id: job.name for job in entry.collection.jobs()})
+            _stored(entry, "Reranked lists", "list", entry.collection.lists())
         with st.container(key="folder-actions", gap=None):
             if entry and entry.collection.models:
+                _link("Label pictures", "sell", partial(go_to, entry, view="label"))
                 _link("Rerank a list", "low_priority", partial(go_to, entry, view="rerank"))
                 _link("Triage from scores", "neurology", partial(go_to, entry, view="triage"))
             if entry and entry.collection.folder:
@@ -40,13 +42,15 @@ def _listed(name: str, note: str, key: str, is_current: bool, action: Callable[[
     st.button(label, key, type="secondary" if is_current else "tertiary", width="stretch", on_click=action)
 
 
-def _lists(entry: Entry) -> None:
-    if lists := entry.collection.lists():
-        st.caption("Reranked lists")
-    with st.container(key="lists", gap=None):
-        for number, name in list(lists.items())[:LISTED]:
-            is_current = st.query_params.get("list") == str(number)
-            _listed(name, "", f"list-{number}", is_current, partial(go_to, entry, list=number))
+def _stored(entry: Entry, title: str, kind: str, names: dict[int, str]) -> None:
+    if names:
+        st.caption(title)
+        with st.container(key=f"{kind}s", gap=None):
+            for number, name in list(names.items())[:LISTED]:
+                is_current = st.query_params.get(kind) == str(number)
+                _listed(
+                    name, "", f"{kind}-{number}", is_current, partial(go_to, entry, None, **{kind: number})
+                )
 
 
 def phase(entry: Entry) -> str:

@@ -1,47 +1,25 @@
 // One search in the browser: the toolbar, the page of results, the tray and the keyboard.
 
-import { Dialogs } from "./dialogs.js";
 import { el, fill, icon, iconButton } from "./dom.js";
 import { Session } from "./session.js";
 import { Tiles } from "./tiles.js";
 import { Tray } from "./tray.js";
 import * as views from "./views.js";
+import { Workspace } from "./workspace.js";
 import { openZoom } from "./zoom.js";
 
-export class App {
+export class App extends Workspace {
   #page = 0;
   #pageCount = 0;
   #isPastEnd = false; // the "nothing left" message stands in for a page
   #turning = null;
-  #listening = new AbortController();
 
   /** `ask` hands a request to the Streamlit page, which starts new searches. */
-  constructor(data, ask) {
+  constructor(parent, data, ask) {
+    super();
     Object.assign(this, { data, ask });
-    this.session = new Session(data.collection, data.search);
-    this.tiles = new Tiles(this);
-    this.tray = new Tray(this);
-    this.toolbar = el("div.toolbar");
-    this.message = el("div.message");
-    this.trouble = el("div.trouble", { role: "alert" });
-    this.node = el("div.app", {}, el("main", {}, this.toolbar, this.tiles.node, this.message), this.tray.node, this.trouble);
-    this.dialogs = new Dialogs(this.node, this.tiles);
-
-    const on = (target, name, action) => target.addEventListener(name, action, { signal: this.#listening.signal });
-    on(this.session, "change", () => [this.tiles, ...this.dialogs.layers].forEach((layer) => layer.paint?.()));
-    on(this.session, "saved", () => this.tray.refresh().catch(() => {}));
-    on(this.session, "elsewhere", () => this.attempt(() => this.#catchUp()));
-    on(this.session, "trouble", ({ detail }) => this.#report(detail));
-    on(document, "keydown", (event) => this.#key(event));
-    // A clicked button gives the keyboard back, or the next Enter would press it again.
-    on(this.node, "click", (event) => event.detail && event.target.closest("button") && this.#refocus(event));
+    this.assemble(parent, new Session(`${data.collection}/searches/${data.search}`), new Tiles(this), new Tray(this));
     this.attempt(() => this.#start());
-  }
-
-  close() {
-    this.#listening.abort();
-    this.session.close();
-    this.node.remove();
   }
 
   /** New settings for the same search. */
@@ -53,22 +31,6 @@ export class App {
     if (hasChanged || wasWaiting) this.attempt(async () => this.#fetchNext((await this.session.get("")).pages));
   }
 
-  async attempt(action) {
-    const slow = setTimeout(() => (this.node.ariaBusy = true), 150);
-    try {
-      await action();
-      this.#report(null);
-    } catch (error) {
-      this.#report(error.message);
-    }
-    clearTimeout(slow);
-    this.node.ariaBusy = false;
-  }
-
-  #report(message) {
-    (this.dialogs.top?.dialog ?? this.node).append(fill(this.trouble, message));
-  }
-
   // Pages
 
   async #start() {
@@ -77,7 +39,7 @@ export class App {
   }
 
   /** Another tab has changed the search. */
-  async #catchUp() {
+  async catchUp() {
     const page = this.#page;
     const { pages } = await this.session.get("");
     if (this.#isPastEnd || !pages || !page) return this.tray.refresh();
@@ -123,10 +85,9 @@ export class App {
     const numbers = (groups) => JSON.stringify(groups.map((stack) => stack.map((item) => item.number)));
     [this.#page, this.#isPastEnd] = [page, isPastEnd];
     this.#pageCount = Math.max(this.#pageCount, page);
-    if (numbers(grouped) !== numbers(this.tiles.stacks)) {
+    if (numbers(grouped) !== numbers(this.tiles.entries)) {
       this.tiles.show(grouped);
-      this.node.getRootNode().host?.closest("section")?.scrollTo(0, 0);
-      if (!this.dialogs.top && !document.activeElement?.matches("input, textarea")) this.tiles.focus();
+      this.startPage();
     }
     this.node.dataset.page = isPastEnd ? "end" : page;
     fill(this.message, !items.length && this.#emptyMessage());
@@ -189,30 +150,8 @@ export class App {
     this.ask({ like: item.number, ...how });
   }
 
-  download(path) {
-    this.attempt(async () => {
-      await this.session.get(""); // waits for the last marks to be stored
-      el("a", { href: this.session.url + path, download: "" }).click();
-    });
-  }
-
-  // The keyboard
-
-  #refocus(event) {
-    if (!event.target.closest("form") && this.node.getRootNode().activeElement?.matches("button")) {
-      this.dialogs.focus();
-    }
-  }
-
-  #key(event) {
-    if (!this.node.isConnected) return this.close();
-    const target = event.composedPath()[0];
-    const presses = (event.key === "Enter" || event.key === " ") && target.closest("button, a, summary, video");
-    const isElsewhere = !this.node.contains(target) && target.closest("[role=dialog], [role=listbox], [data-testid=stPopoverBody]");
-    if (target.matches("input, textarea, select") || presses || isElsewhere || event.altKey) return;
-    const isUndo = event.key.toLowerCase() === "z" && !event.shiftKey;
-    if ((event.ctrlKey || event.metaKey) && !isUndo) return;
-
+  /** Returns whether the key meant something here. */
+  key(event) {
     const top = this.dialogs.top;
     const actions = {
       Enter: () => event.repeat || this.nextPage(),
@@ -221,9 +160,9 @@ export class App {
       "/": () => document.querySelector(".st-key-query input")?.select(),
       "?": () => views.openHelp(this),
     };
-    if (isUndo) this.undo();
+    if (event.key.toLowerCase() === "z" && !event.shiftKey) this.undo();
     else if (!top && event.key in actions) actions[event.key]();
-    else if (!(top ?? this.tiles).key?.(event)) return;
-    event.preventDefault();
+    else return (top ?? this.tiles).key?.(event);
+    return true;
   }
 }

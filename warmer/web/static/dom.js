@@ -37,7 +37,9 @@ export const icon = (name) => el("svg.icon", { viewBox: "0 0 24 24", "aria-hidde
 export const iconButton = (name, label, onclick) =>
   el("button.square", { title: label, "aria-label": label, onclick }, icon(name));
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
 
 export function clock(seconds) {
   const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);

@@ -1,7 +1,6 @@
-// The grid as a Streamlit component. Streamlit calls this whenever its data changes.
+// The search grid as a Streamlit component. Streamlit calls this whenever its data changes.
 
 import { App } from "./app.js";
-import { styles } from "./styles.js";
 
 let app;
 
@@ -11,7 +10,5 @@ export default function mount({ parentElement, data, setTriggerValue }) {
     return app.update(data, ask);
   }
   app?.close();
-  app = new App(data, ask);
-  parentElement.adoptedStyleSheets = [styles];
-  parentElement.append(app.node);
+  app = new App(parentElement, data, ask);
 }

@@ -1,6 +1,7 @@
 // The dialogs beside the main grid: lists of items, the map, exporting, and help.
 
 import { counted, el, fill, thumbnail } from "./dom.js";
+import { actionForm, exportFolder, openKeys } from "./forms.js";
 import { Tiles } from "./tiles.js";
 
 const LISTED = 600;
@@ -82,25 +83,14 @@ export function exportButtons(app, rest) {
 }
 
 function openCopy(app, rest) {
-  const name = app.data.name.replace(/[^\p{L}\p{N} _-]+/gu, " ").trim().slice(0, 60) || "found";
-  const input = el("input", { value: `~/Warmer exports/${name}`, "aria-label": "New folder", required: true });
-  const [outcome, button] = [el("p", { role: "status" }), el("button.primary", {}, "Copy")];
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    button.disabled = true;
-    fill(outcome, "Copying…").className = "faint";
-    try {
-      const { count } = await app.session.post("/export", { destination: input.value.trim(), rest });
-      fill(outcome, `Copied ${counted(count, "item")} to ${input.value.trim()}`).className = "good";
-    } catch (error) {
-      fill(outcome, error.message).className = "bad";
-    }
-    button.disabled = false;
+  const input = el("input", { value: exportFolder(app.data.name), "aria-label": "New folder", required: true });
+  const copy = async () => {
+    const { count } = await app.session.post("/export", { destination: input.value.trim(), rest });
+    return `Copied ${counted(count, "item")} to ${input.value.trim()}`;
   };
   app.dialogs.open("small", "Copy to a folder", [
     el("p.faint", {}, "A new folder on the computer that runs Warmer. The originals stay where they are."),
-    el("form", { onsubmit }, input, button),
-    outcome,
+    actionForm([input], "Copy", copy),
   ]);
   input.focus();
 }
@@ -171,6 +161,4 @@ const KEYS = [
   ["/", "Go to the search box"],
 ];
 
-export function openHelp(app) {
-  app.dialogs.open("small", "Mouse and keys", el("dl", {}, KEYS.map(([keys, what]) => [el("dt", {}, keys), el("dd", {}, what)])));
-}
+export const openHelp = (app) => openKeys(app, KEYS);

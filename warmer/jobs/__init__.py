@@ -1,0 +1,1 @@
+"""Labelling jobs: the Python interface to `labeling`."""

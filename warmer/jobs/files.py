@@ -1,0 +1,104 @@
+"""Bring a job's labels in from files, and take them out as a data set."""
+
+import os
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+
+import numpy as np
+
+from index.catalog import Item
+from index.errors import WarmerError
+from index.pictures import to_jpeg
+from labeling import exchange
+from labeling.exchange import DataSet, Entry
+from labeling.verdicts import YES
+from warmer.hits import as_hit, as_item, as_items
+from warmer.jobs import editing
+from warmer.jobs.state import State
+
+FORMATS = exchange.FORMATS
+KEYFRAME_SIDE = 4096
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    labels: int
+    replaced: int  # how many of them differ from a label that was there
+    new_classes: list[str]
+    unmatched: list[str]  # rows that match no item
+    predictions: int  # rows left out, as the file says that no person gave them
+    summary: str  # all that in a sentence or two
+
+
+def as_path(name: str | os.PathLike[str], purpose: str) -> Path:
+    if not os.fspath(name).strip() or "\0" in os.fspath(name):
+        raise WarmerError(f"Name a file or a folder to {purpose}.")
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (never raises)
+
+
+def import_labels(state: State, source: str | os.PathLike[str] | bytes, name: str) -> ImportReport:
+    store, multi = state.store, state.record.multi
+    if isinstance(source, bytes):
+        found = exchange.read_content(source, name, store.catalog.ids(), store.folder, multi=multi)
+    else:
+        found = exchange.read(as_path(source, "import"), store.catalog.ids(), store.folder, multi=multi)
+    items, before = as_items(store, list(found.labels)), state.labels()
+    editing.assign(state, zip(items, found.labels.values(), strict=True), found.classes)
+
+    after = state.labels()
+    _, old, new = np.intersect1d(before.items, after.items, assume_unique=True, return_indices=True)
+    was, now = before.verdicts[old] == YES, after.verdicts[new] == YES
+    differs = (np.pad(was, ((0, 0), (0, now.shape[1] - was.shape[1]))) != now).any(axis=1)
+    replaced = int(np.count_nonzero(differs & before.is_label[old]))
+    added = after.classes.names[len(before.classes) :]
+    notes = {
+        "New classes": len(added),
+        "Earlier labels replaced": replaced,
+        "Rows that match no picture": len(found.unmatched),
+        "Predictions left out": found.predictions,
+    }
+    summary = " ".join(
+        [
+            f"Labels imported: {len(items):,}.",
+            *(f"{what}: {count:,}." for what, count in notes.items() if count),
+        ]
+    )
+    return ImportReport(len(items), replaced, added, found.unmatched, found.predictions, summary)
+
+
+def data_set(state: State, predictions: bool, threshold: float) -> DataSet:
+    """A person's labels are always in it. A guess of no class is too, unless there is a threshold."""
+    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+        raise WarmerError(f"The confidence threshold must be from 0 to 1, not {threshold!r}.")
+    outcome = state.outcome() if predictions else None
+    labels = outcome.labels if outcome else state.labels()
+    names = labels.classes.names
+    chosen: dict[int, tuple[dict[str, float], bool]] = {
+        int(labels.items[row]): (dict.fromkeys(labels.names(row), 1.0), True)
+        for row in np.flatnonzero(labels.is_label)
+    }
+    if outcome and names:
+        for row in np.flatnonzero(~outcome.is_full):
+            item, sure = int(outcome.items[row]), outcome.probabilities[row]
+            guess = {names[c]: float(sure[c]) for c in outcome.columns(row) if sure[c] >= threshold}
+            if guess.keys() != chosen[item][0].keys() if item in chosen else guess or not threshold:
+                chosen[item] = (guess, False)
+    items, folder = state.store.catalog.get(chosen), state.store.folder
+    entries = [_entry(item, folder, *chosen[item.number]) for item in sorted(items, key=lambda item: item.id)]
+    return DataSet(entries, names, labels.multi)
+
+
+def _entry(item: Item, folder: Path | None, classes: dict[str, float], by_person: bool) -> Entry:
+    hit = as_hit(item, folder)
+    return Entry(hit.id, hit.path, hit.start, hit.stop, tuple(classes), tuple(classes.values()), by_person)
+
+
+def write(state: State, data: DataSet, path: Path, kind: str, overwrite: bool) -> None:
+    def picture(entry: Entry) -> Path | bytes:
+        item = as_item(state.store, entry.id)
+        if item.shot:
+            return to_jpeg(state.store.image(item, KEYFRAME_SIDE), KEYFRAME_SIDE, quality=95)
+        return state.store.file(item)
+
+    exchange.write(data, path, kind, overwrite=overwrite, pictures=picture)

@@ -1,0 +1,78 @@
+"""What a job knows of its classes before any label: their names' meaning, or a detector's scores."""
+
+import re
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from index.encoders import unit
+from index.errors import WarmerError
+from index.job_records import JobRecord
+from index.own_vectors import as_matrix
+from index.store import Store
+from index.vectors import Vectors
+from labeling.classes import Classes
+from labeling.learning import Hints
+
+PROMPT = "a photo of {}"
+
+
+def vectors_like(store: Store, rows: np.ndarray, what: str) -> Vectors:
+    """The first of the collection's sets of vectors with as many dimensions as the rows."""
+    for vectors in store.active():
+        if vectors.dimensions == rows.shape[1]:
+            return vectors
+    known = " or ".join(str(vectors.dimensions) for vectors in store.active())
+    raise WarmerError(f"{what} has {rows.shape[1]} dimensions, but the collection's have {known}.")
+
+
+def keep_given(store: Store, record: JobRecord, names: list[str], given: ArrayLike) -> None:
+    matrix = as_matrix(given)
+    if len(matrix) != len(names):
+        raise WarmerError(f"There are {len(matrix):,} class vectors but {len(names):,} classes.")
+    classes, encoder = Classes(record.classes()), vectors_like(store, matrix, "Each class vector").encoder
+    rows = zip(names, unit(matrix), strict=True)
+    record.keep_vectors(encoder, ((classes.ids[classes.column(name)], None, row) for name, row in rows))
+    record.touch()
+
+
+def class_vectors(store: Store, record: JobRecord, classes: Classes) -> Hints:
+    """From the first model for which the user gave vectors, or that reads the names."""
+    for view, vectors in enumerate(store.active()):
+        if known := _vectors_by_class(store, record, classes, vectors):
+            rows = np.zeros((len(classes), vectors.dimensions), np.float32)
+            for column, members in enumerate(classes.members):
+                if parts := [known[number] for number in members & known.keys()]:
+                    rows[column] = unit(np.sum(parts, axis=0))
+            return Hints(rows, view)
+    return Hints()
+
+
+def _vectors_by_class(
+    store: Store, record: JobRecord, classes: Classes, vectors: Vectors
+) -> dict[int, np.ndarray]:
+    known = record.vectors(vectors.encoder)
+    lacking = [
+        row
+        for row in classes.rows
+        if row.heir and (row.id not in known or known[row.id][0] not in (None, row.name))
+    ]
+    if lacking and vectors.reads_text:
+        phrases = [PROMPT.format(re.sub(r"[_\s]+", " ", row.name)) for row in lacking]
+        encoded = zip(lacking, store.encoder(vectors).encode_words(phrases), strict=True)
+        record.keep_vectors(vectors.encoder, [(row.id, row.name, vector) for row, vector in encoded])
+        known = record.vectors(vectors.encoder)
+    return {number: vector for number, (_, vector) in known.items()}
+
+
+def class_scores(record: JobRecord, classes: Classes, items: np.ndarray) -> np.ndarray | None:
+    """A merged class scores as the best of its parts. Items that came later get a class's median."""
+    stored = {number: scores for number, scores in record.scores().items() if number in classes.columns}
+    if not stored:
+        return None
+    matrix = np.full((len(items), len(classes)), np.nan, np.float32)
+    for number, scores in stored.items():
+        known = np.append(scores, np.nan).take(items, mode="clip").astype(np.float32)
+        column = matrix[:, classes.columns[number]]
+        np.fmax(column, np.nan_to_num(known, nan=np.nanmedian(scores)), out=column)
+    return matrix

@@ -1,0 +1,173 @@
+"""A labelling job: classes, a person's labels, and predictions for everything else."""
+
+import os
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from index.catalog import Item
+from index.errors import WarmerError
+from labeling import exchange
+from warmer.hits import Hit, as_items, several
+from warmer.jobs import choosing, editing, files, results
+from warmer.jobs.files import ImportReport
+from warmer.jobs.results import Doubt, JobProgress, Prediction
+from warmer.jobs.sheets import AUDIT_SIZE, Sheets
+from warmer.jobs.state import State
+from warmer.searching import Items, checked_count, checked_name
+
+Names = str | Iterable[str] | None
+
+
+class Job:
+    """Made by `Collection.label`. Its whole state is in the store, and each change is one step to undo."""
+
+    def __init__(self, state: State) -> None:
+        self._state, self._store, self._record = state, state.store, state.record
+        self.id, self.multi = state.record.id, state.record.multi
+        self.sheets = Sheets(state)
+
+    def __repr__(self) -> str:
+        return f"<Job {self.name!r} with {len(self.classes):,} classes>"
+
+    def _items(self, items: Items) -> list[Item]:
+        return as_items(self._store, several(items))
+
+    def _ids(self, numbers: np.ndarray) -> list[str]:
+        return [item.id for item in self._store.catalog.get(numbers.tolist())]
+
+    # What to look at
+
+    def suggest(self, count: int = 24) -> list[str]:
+        """The ids whose labels would teach the most. Changes nothing."""
+        return self._ids(choosing.informative(self._state.outcome(), checked_count(count)))
+
+    def review(self, name: str | None, count: int = 24) -> list[str]:
+        """The ids guessed to be of a class, or of none, the least sure first."""
+        outcome = self._state.outcome()
+        rows = outcome.guessed(None if name is None else outcome.labels.classes.column(name))
+        return self._ids(outcome.items[rows[: checked_count(count)]])
+
+    def clusters(self, count: int | None = None) -> list[list[str]]:
+        """Groups of similar items in which nothing is labelled yet, each with the most typical first."""
+        groups = self._state.groups(None if count is None else checked_count(count))
+        return [self._ids(groups[place]) for place in choosing.unnamed(self._state, groups)]
+
+    def doubtful(self) -> list[Doubt]:
+        """The labels that look mistaken, the likeliest first. They are never changed."""
+        outcome = self._state.outcome()
+        rows, columns = outcome.doubts()
+        return [
+            Doubt(item, outcome.labels.names(outcome.answer[row]), results.instead(outcome, row, column))
+            for item, row, column in zip(self._ids(outcome.items[rows]), rows, columns, strict=True)
+        ]
+
+    def audit(self, count: int = AUDIT_SIZE) -> list[str]:
+        """Draw a random sample. Label all of it, and `progress().audit` tells how good the guesses are."""
+        audit = choosing.new_audit(self._state, self._state.outcome(), checked_count(count))
+        return self._ids(np.array(audit.items))
+
+    # Labels
+
+    def assign(self, labels: Mapping[str, Names] | Mapping[Hit, Names], *, add_classes: bool = False) -> None:
+        """Give each item its class, a list of them in a multi-label job, or None if it fits none."""
+        if not isinstance(labels, Mapping):
+            raise WarmerError("Give the labels as a dictionary from each item to its class.")
+        names = [several(given) for given in labels.values()]
+        new = [name for given in names for name in given] if add_classes else []
+        editing.assign(self._state, zip(self._items(list(labels)), names, strict=True), new)
+
+    def confirm(self, items: Items, name: str, *, add_classes: bool = False) -> None:
+        """Put items under a class. In a multi-label job, their other classes stay as they are."""
+        editing.judge(self._state, self._items(items), name, True, add=add_classes)
+
+    def reject(self, items: Items, name: str, *, add_classes: bool = False) -> None:
+        """Say that items are not of a class, without saying what they are."""
+        editing.judge(self._state, self._items(items), name, False, add=add_classes)
+
+    def skip(self, items: Items) -> None:
+        """Have items suggested again only when nothing else is left."""
+        editing.flag(self._state, self._items(items), {"skipped": True})
+
+    def keep(self, items: Items) -> None:
+        """Stand by doubted labels, which takes them off the list."""
+        editing.flag(self._state, self._items(items), {"checked": True})
+
+    def clear(self, items: Items) -> None:
+        editing.clear(self._state, self._items(items))
+
+    def undo(self) -> bool:
+        """Take back the last change of labels or classes. False if there was none."""
+        return self._record.undo()
+
+    def labels(self) -> dict[str, tuple[str, ...]]:
+        """The classes that the person gave each item; none if it fits none."""
+        labels = self._state.labels()
+        rows = np.flatnonzero(labels.is_label)
+        return dict(zip(self._ids(labels.items[rows]), map(labels.names, rows.tolist()), strict=True))
+
+    def predictions(self) -> dict[str, Prediction]:
+        """For every item, labelled or not."""
+        outcome = self._state.outcome()
+        return {item: results.prediction(outcome, row) for row, item in enumerate(self._ids(outcome.items))}
+
+    def progress(self) -> JobProgress:
+        return results.progress(self._state.outcome(), choosing.last_audit(self._state))
+
+    # Classes
+
+    @property
+    def classes(self) -> list[str]:
+        return self._state.classes().names
+
+    def add_classes(self, names: str | Iterable[str]) -> None:
+        editing.change_classes(self._state, lambda classes: classes.adding(several(names)))
+
+    def rename_class(self, old: str, new: str) -> None:
+        editing.change_classes(self._state, lambda classes: classes.renaming(old, new))
+
+    def merge_classes(self, names: str | Iterable[str], into: str) -> None:
+        editing.change_classes(self._state, lambda classes: classes.merging(several(names), str(into)))
+
+    def remove_classes(self, names: str | Iterable[str]) -> None:
+        """In a single-label job, their items are unlabelled again."""
+        editing.change_classes(self._state, lambda classes: classes.merging(several(names), None))
+
+    # Files
+
+    def import_labels(self, source: str | os.PathLike[str] | bytes, name: str = "the file") -> ImportReport:
+        """From a file in any format of `export`, a folder with a subfolder a class, or a file's content."""
+        return files.import_labels(self._state, source, name)
+
+    def export(
+        self,
+        destination: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        predictions: bool = True,
+        threshold: float = 0.0,
+        overwrite: bool = False,
+    ) -> int:
+        """Write the labels, and the predictions of at least this confidence. Returns how many items."""
+        path = files.as_path(destination, "export to")
+        kind = exchange.format_for(path, format)
+        data = files.data_set(self._state, predictions, threshold)
+        files.write(self._state, data, path, kind, overwrite)
+        return len(data.entries)
+
+    def render(self, format: str, *, predictions: bool = True, threshold: float = 0.0) -> bytes:
+        """What `export` would write, for the formats that are one file."""
+        return exchange.render(files.data_set(self._state, predictions, threshold), format)
+
+    # The job itself
+
+    @property
+    def name(self) -> str:
+        return self._record.name()
+
+    def rename(self, name: str) -> None:
+        self._record.rename(checked_name(name))
+
+    def delete(self) -> None:
+        """Delete the job with its labels."""
+        self._record.delete()

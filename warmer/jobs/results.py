@@ -1,0 +1,84 @@
+"""What a job reports."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labeling.audit import Audit, Estimate
+from labeling.outcome import Outcome
+from labeling.verdicts import YES
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    label: str | None  # the best class, even if none fits; None only while the job has no classes
+    confidence: float  # the chance that `label` is right
+    labels: tuple[str, ...]  # the classes that it is put under, the likeliest first
+    no_class: bool  # it fits none, so `labels` is empty
+    by_person: bool
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A label that looks mistaken. `instead` is what the item's neighbours speak for."""
+
+    id: str
+    labels: tuple[str, ...]
+    instead: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ClassProgress:
+    name: str | None  # None for the items that fit no class
+    labelled: int
+    guessed: int
+    confidence: float | None  # the mean over the guesses
+
+
+@dataclass(frozen=True)
+class JobProgress:
+    items: int
+    labelled: int
+    classes: list[ClassProgress]
+    no_class: ClassProgress
+    confidence: float | None  # the mean over all guesses: the learner's own view of its accuracy
+    audit: Estimate | None
+
+
+def prediction(outcome: Outcome, row: int) -> Prediction:
+    names, best = outcome.labels.classes.names, outcome.best[row]
+    return Prediction(
+        names[best] if best >= 0 else None,
+        float(outcome.confidence[row]),
+        tuple(names[column] for column in outcome.columns(row)),
+        bool(outcome.no_class[row]),
+        bool(outcome.is_full[row]),
+    )
+
+
+def instead(outcome: Outcome, row: int, column: int) -> tuple[str, ...]:
+    """The classes of a doubted item, were the doubt about this class right."""
+    labels = outcome.labels
+    name, given = labels.classes.names[column], labels.names(outcome.answer[row])
+    if not labels.multi:
+        return (name,)
+    return tuple(other for other in given if other != name) if name in given else (*given, name)
+
+
+def progress(outcome: Outcome, audit: Audit | None) -> JobProgress:
+    labels = outcome.labels
+    is_yes = labels.verdicts == YES
+    counts, sums = outcome.guess_totals()
+    rows = zip(labels.classes.names, is_yes.sum(axis=0).tolist(), counts.tolist(), sums.tolist(), strict=True)
+    refused = int(np.count_nonzero(labels.is_full & ~is_yes.any(axis=1)))
+    return JobProgress(
+        len(outcome.items),
+        int(labels.is_label.sum()),
+        [
+            ClassProgress(name, mine, count, total / count if count else None)
+            for name, mine, count, total in rows
+        ],
+        ClassProgress(None, refused, len(outcome.guessed(None)) if len(counts) else 0, None),
+        float(sums.sum() / counts.sum()) if counts.any() else None,
+        audit.estimate(labels) if audit else None,
+    )

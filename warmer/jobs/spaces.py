@@ -1,0 +1,60 @@
+"""The graph over a whole collection, which its jobs share. It is built on demand, and cached."""
+
+import threading
+import time
+from contextlib import suppress
+
+import numpy as np
+import xxhash
+
+from index.errors import WarmerError
+from index.store import Store
+from labeling.learning import Space
+
+PATIENCE = 20  # while a folder is being indexed, a graph serves for this many times as long as it took
+
+
+def encoded_items(store: Store) -> np.ndarray:
+    """The sorted numbers of the present items that the leading model has encoded."""
+    active = store.active()
+    neighbours = store.neighbours(active[0]) if active else None
+    items = np.sort(neighbours.remaining(store.catalog.absent())) if neighbours else np.empty(0, np.int64)
+    if not len(items):
+        raise WarmerError("Nothing is indexed yet. Try again in a moment.")
+    return items
+
+
+class Spaces:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        self._space: Space | None = None
+        self._revision, self._name, self._good_until = -1, "", 0.0
+
+    def current(self, *, may_lag: bool = False) -> Space:
+        """With `may_lag`, it can lack what was indexed in the last moments."""
+        with self._lock:
+            revision = self._store.revision
+            is_recent = (
+                may_lag and time.monotonic() < self._good_until and self._store.db.setting("unfinished")
+            )
+            if self._space is None or (revision != self._revision and not is_recent):
+                self._space, self._revision = self._built(), revision
+            return self._space
+
+    def _built(self) -> Space:
+        store, began = self._store, time.monotonic()
+        items = encoded_items(store)
+        views = {vectors: view for vectors in store.active() if (view := store.neighbours(vectors))}
+        models = repr([(vectors.encoder, vectors.epoch, len(view)) for vectors, view in views.items()])
+        name = f"{xxhash.xxh3_64_hexdigest(models.encode() + items.tobytes())}.graph"
+        if self._space is not None and name == self._name:
+            return self._space
+        folder = store.path / "cache"
+        with suppress(OSError):  # only a cache
+            folder.mkdir(exist_ok=True)
+            for older in set(folder.glob("*.graph")) - {folder / name}:
+                older.unlink()
+        space = Space.build(list(views.values()), items, folder / name)
+        self._name, self._good_until = name, time.monotonic() + PATIENCE * (time.monotonic() - began)
+        return space

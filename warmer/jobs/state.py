@@ -1,0 +1,90 @@
+"""Keep a job's labels and what is learnt from them in step with the store, which any process may change."""
+
+import threading
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from index.job_records import JobRecord
+from index.store import Store
+from labeling.classes import Classes
+from labeling.labels import Labels
+from labeling.learning import Learner, Space, clusters
+from labeling.outcome import Outcome
+from warmer.jobs.hints import class_scores, class_vectors
+from warmer.jobs.spaces import Spaces
+
+
+class State:
+    """Writing never takes this lock, so a click does not wait for the learner."""
+
+    def __init__(self, store: Store, record: JobRecord, spaces: Spaces) -> None:
+        self.store, self.record, self._spaces = store, record, spaces
+        self._lock = threading.RLock()
+        self._made: dict[str, tuple[Any, Any]] = {}
+
+    def _kept(self, name: str, source: Any, make: Any) -> Any:
+        """What `make` gave, for as long as its source stays the same."""
+        with self._lock:
+            if name not in self._made or self._made[name][0] != source:
+                self._made.pop(name, None)  # or memory would hold both for a moment
+                self._made[name] = (source, make())
+            return self._made[name][1]
+
+    def classes(self) -> Classes:
+        return Classes(self.record.classes())
+
+    def labels(self) -> Labels:
+        return self._labels(self._revisions())
+
+    def _revisions(self) -> tuple[int, int]:
+        return self.record.revision(), self.store.revision
+
+    def _labels(self, revisions: tuple[int, int]) -> Labels:
+        record = self.record
+        # Labels first: the classes that they name are then sure to be among those read.
+        return self._kept(
+            "labels", revisions, lambda: Labels.read(record.labels(), self.classes(), record.multi)
+        )
+
+    def outcome(self, *, may_lag: bool = False) -> Outcome:
+        space, revisions = self._spaces.current(may_lag=may_lag), self._revisions()
+
+        def learn() -> Outcome:
+            labels = self._labels(revisions)
+            beliefs = self._learner(space, labels.classes).fit(labels.answers(space.items))
+            return Outcome(space.items, beliefs, labels)
+
+        return self._kept("outcome", (_Same(space), revisions[0]), learn)
+
+    def _learner(self, space: Space, classes: Classes) -> Learner:
+        hints = class_vectors(self.store, self.record, classes)
+
+        def prepare() -> Learner:
+            scores = class_scores(self.record, classes, space.items)
+            return Learner(space, len(classes), replace(hints, scores=scores), self.record.multi)
+
+        meaning = None if hints.vectors is None else hints.vectors.tobytes()
+        return self._kept("learner", (_Same(space), classes.members, meaning), prepare)
+
+    def groups(self, count: int | None, *, may_lag: bool = False) -> list[np.ndarray]:
+        """The collection in clusters of item numbers. They do not depend on the labels."""
+        space = self._spaces.current(may_lag=may_lag)
+        size = len(space.items)
+        count = count or int(np.clip(np.sqrt(size), 4, 200))
+
+        def find() -> list[np.ndarray]:
+            return [space.items[rows] for rows in clusters(space, np.arange(size), count)]
+
+        return self._kept("groups", (_Same(space), count), find)
+
+
+class _Same:
+    """Compares by identity, and holds the object so that no other can take its place in memory."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other._value is self._value

@@ -1,0 +1,93 @@
+"""Labelling: the form that starts a job, and the job's grid."""
+
+from html import escape
+from urllib.parse import quote
+
+import streamlit as st
+
+from warmer import Job, NotFoundError, WarmerError
+from warmer.jobs.class_lists import class_names
+from warmer.terminal import printable
+from warmer.web.library import Entry
+from warmer.web.pages import managing, sidebar
+from warmer.web.pages.components import component
+from warmer.web.pages.places import as_id, go_to
+from warmer.web.pages.text import literal
+
+
+def show(entry: Entry, wanted: str) -> None:
+    entry.resume_indexing()
+    sidebar.show(entry, None)
+    if (job_id := as_id(wanted)) is None:
+        raise NotFoundError("There is no such labelling job.")
+    job = entry.job(job_id)
+    with st.container(horizontal=True, vertical_alignment="center", key="query"):
+        kind = "several classes a picture" if job.multi else "one class a picture"
+        st.html(f'<h2 class="list-title">{escape(printable(job.name))} <small>{kind}</small></h2>')
+        managing.menu(entry, job, "job", "labels")
+    with st.container(key="notices"):
+        if notice := st.session_state.pop("notice", None):
+            st.info(notice, icon=":material/info:")
+    data = {
+        "url": f"/api/collections/{quote(entry.key)}/jobs/{job.id}",
+        "name": job.name,
+        "multi": job.multi,
+        "hasFiles": entry.collection.folder is not None,
+    }
+    component("labelling/mount")(data=data, key="labelling")
+
+
+def show_form(entry: Entry) -> None:
+    sidebar.show(entry, None)
+    collection = entry.collection
+    with st.container(key="form-page"):
+        st.header("Label these pictures", anchor=False)
+        st.markdown(
+            "Warmer asks about the pictures that teach it most, guesses the rest, and exports a data set. "
+            "Leave the classes empty to start by naming groups of similar pictures."
+        )
+        with st.form("new-job"):
+            name = st.text_input("Name of the job", free_name(entry, "Labels"), max_chars=200)
+            guessing = (
+                "Warmer guesses from the names, so use plain English. " if collection.reads_text else ""
+            )
+            typed = st.text_area("Classes, one on each line", placeholder="heron\ngrebe\nmallard", height=150)
+            st.caption(f"{guessing}You can add, rename and merge classes later.")
+            multi = st.checkbox("A picture can have several classes")
+            has_folders = collection.folder and collection.subfolders(1)
+            from_folders = has_folders and st.checkbox("Take labels from the names of the subfolders")
+            upload = st.file_uploader("Labels that you already have: CSV, Label Studio or FiftyOne JSON")
+            is_submitted = st.form_submit_button("Start labelling", type="primary")
+        if not is_submitted:
+            return
+        try:
+            if " ".join(name.split()) in [summary.name for summary in collection.jobs()]:
+                raise WarmerError(f"There is already a job named {name!r}: choose another name.")
+            job = collection.label(name, class_names(typed), multi=multi)
+            sources = [collection.folder] if from_folders else []
+            _import(job, [*sources, *([upload.getvalue()] if upload else [])], upload.name if upload else "")
+        except WarmerError as error:
+            st.error(literal(error), icon=":material/error:")
+        else:
+            go_to(entry, job=job.id)
+            st.rerun()
+
+
+def free_name(entry: Entry, wanted: str) -> str:
+    taken = {summary.name for summary in entry.collection.jobs()}
+    names = [wanted, *(f"{wanted} {number}" for number in range(2, len(taken) + 2))]
+    return next(name for name in names if name not in taken)
+
+
+def _import(job: Job, sources: list, name: str) -> None:
+    """If it fails, the new job goes too, so that the form can be sent again."""
+    try:
+        with st.spinner("Reading the labels"):
+            reports = [job.import_labels(source, name) for source in sources]
+    except WarmerError:
+        job.delete()
+        raise
+    notes = [report.summary for report in reports]
+    if unmatched := [row for report in reports for row in report.unmatched]:
+        notes.append(f"Not matched: {', '.join(unmatched[:5])}{', …' * (len(unmatched) > 5)}")
+    st.session_state["notice"] = literal(" ".join(notes))
