@@ -17,11 +17,15 @@ MAX_BYTES = 500_000_000
 
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise WarmerError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a table.")
+        check_size(path.stat().st_size, path)
         return as_text(path.read_bytes(), str(path))
     except OSError as error:
         raise WarmerError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def check_size(size: int, name: object) -> None:
+    if size > MAX_BYTES:
+        raise WarmerError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB for a table.")
 
 
 def as_text(content: bytes, name: str) -> str:

@@ -1,17 +1,15 @@
 """Known classes of a collection's items, from its folders or from a labels file."""
 
-import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from index.errors import WarmerError
-from index.tables import SEPARATORS, Names, plain, read_text, split
-
-ONE_LABEL = ("label", "labels", "class", "category")
-SEVERAL_LABELS = ("keywords", "tags")
-NO_LABEL = ("n/a", "#n/a", "nan", "null", "-", "?", "#div/0!", "#ref!", "#value!")
+from index.tables import plain, read_text
+from labeling.exchange import table
+from labeling.exchange.importing import gather
+from labeling.exchange.matching import Matcher
 
 
 @dataclass
@@ -34,56 +32,13 @@ def from_folders(ids: list[str]) -> Truth:
 
 
 def from_file(path: Path, ids: list[str], folder: Path | None) -> Truth:
-    """A table with a column of ids or paths, and one of labels. The ids show where the data is."""
-    names = Names(ids, folder)
-    text = read_text(path)
-    tables = [split(text[:100_000], separator, path) for separator in SEPARATORS]
-    votes = Counter(
-        (separator, column)
-        for separator, table in zip(SEPARATORS, tables, strict=True)
-        for row in table
-        for column, cell in enumerate(row)
-        if len(row) > 1 and names.find(cell)
-    )
-    if not votes:
-        raise WarmerError(
-            f"No row of {path} has a label beside an item of the collection, such as {ids[0]!r}."
-        )
-    (separator, id_column), _ = votes.most_common(1)[0]
-    rows = [row + [""] * (id_column + 1 - len(row)) for row in split(text, separator, path)]
-    first = next(place for place, row in enumerate(rows) if names.find(row[id_column]))
-    start, column, splits = _label_column(path, rows, first, id_column)
-
-    truth = Truth()
-    entries = [
-        (row[id_column], row[column] if column < len(row) else "") for row in rows[start:] if row[id_column]
-    ]
-    between = r"[,;|]" if any(re.search(r"[,;|]", cell) for _, cell in entries) else r"\s"
-    for name, cell in entries:
-        if (item := names.find(name)) is None:
-            truth.unmatched.append(name)
-            continue
-        for label in filter(None, map(_label, re.split(between, cell) if splits else [cell])):
-            truth.classes[label].add(item)
-            truth.judged.add(item)
+    """A table with a column of ids or paths, and one of labels."""
+    matcher = Matcher(ids, folder)
+    sheet = table.read(read_text(path), str(path), matcher, lists=False)
+    imported = gather(sheet, str(path), matcher, multi=True)
+    truth = Truth(judged=set(imported.labels), unmatched=imported.unmatched)
+    spelling = {name: plain(unicodedata.normalize("NFKC", name)) for name in imported.classes}
+    for item, classes in imported.labels.items():
+        for name in classes:
+            truth.classes[spelling[name]].add(item)
     return truth
-
-
-def _label_column(path: Path, rows: list[list[str]], first: int, id_column: int) -> tuple[int, int, bool]:
-    """The first row of data, the column of labels, and whether its cells hold several."""
-    for place in reversed(range(first)):
-        for column, title in enumerate(map(plain, rows[place])):
-            if title in ONE_LABEL + SEVERAL_LABELS and column != id_column:
-                return place + 1, column, title in SEVERAL_LABELS
-    others = {column for row in rows[first:] for column, cell in enumerate(row) if cell} - {id_column}
-    if len(others) != 1:
-        raise WarmerError(f"Cannot tell which column of {path} holds the labels: head it 'label'.")
-    return first, others.pop(), False
-
-
-def _label(cell: str) -> str:
-    """One spelling for a label, even when a spreadsheet has turned 1 into 1.0. Empty when there is none."""
-    label = plain(unicodedata.normalize("NFKC", cell))
-    if re.fullmatch(r"\d+(\.\d+)?(e[+-]\d\d)|\d+\.0+", label) and float(label).is_integer():
-        return str(int(float(label)))
-    return "" if label in NO_LABEL else label

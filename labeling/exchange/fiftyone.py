@@ -1,17 +1,30 @@
-"""The `labels.json` of FiftyOne's FiftyOneImageClassificationDataset."""
+"""The `labels.json` of FiftyOne's FiftyOneImageClassificationDataset.
+
+FiftyOne reads `classes` and `labels`, and passes over the two keys that hold what it has no place for:
+`shots`, since its data set holds only images, and `no_class`, since a missing label has no attributes.
+"""
 
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from index.errors import WarmerError
-from labeling.exchange.records import PREDICTION, DataSet, Entry, Row, Sheet
+from labeling.exchange.records import PERSON, DataSet, Entry, Row, Sheet, class_name, is_prediction
 
 
 def render(data: DataSet) -> bytes:
-    lines = (f"{json.dumps(_key(entry))}: {json.dumps(_target(entry, data.multi))}" for entry in data.entries)
-    return (
-        f'{{"classes": {json.dumps(data.classes)}, "labels": {{\n' + ",\n".join(lines) + "\n}}\n"
-    ).encode()
+    parts = {
+        "classes": json.dumps(data.classes),
+        "labels": _lines((each, _target(each, data.multi)) for each in data.entries if each.start is None),
+        "shots": _lines((each, _target(each, data.multi)) for each in data.entries if each.start is not None),
+        "no_class": _lines((each, each.source) for each in data.entries if not each.classes),
+    }
+    return ("{\n" + ",\n".join(f'"{key}": {part}' for key, part in parts.items()) + "\n}\n").encode()
+
+
+def _lines(values: Iterable[tuple[Entry, Any]]) -> str:
+    lines = (f"\n  {json.dumps(_key(entry))}: {json.dumps(value)}" for entry, value in values)
+    return "{" + ",".join(lines) + "}"
 
 
 def _key(entry: Entry) -> str:
@@ -19,20 +32,51 @@ def _key(entry: Entry) -> str:
 
 
 def _target(entry: Entry, multi: bool) -> Any:
+    """As is the custom in FiftyOne, only a prediction has a confidence."""
+    if not entry.classes:
+        return [] if multi and entry.by_person else None
+    attributes = {"source": entry.source}
     labels = [
-        {"label": name, "confidence": confidence, "attributes": {"source": entry.source}}
-        for name, confidence in entry.scored() or [(None, None)]
+        {"label": name, "confidence": None if entry.by_person else confidence, "attributes": attributes}
+        for name, confidence in entry.scored()
     ]
     return labels if multi else labels[0]
 
 
 def read(content: dict[str, Any], name: str) -> Sheet:
-    rows = []
+    rows: list[Row] = []
     try:
-        for key, target in content["labels"].items():
-            for label in target if isinstance(target, list) else [target]:
-                classes = () if label["label"] is None else (label["label"],)
-                rows.append(Row(key, classes, label["attributes"]["source"] == PREDICTION))
-    except (KeyError, TypeError, AttributeError) as error:
+        classes = list(map(class_name, content.get("classes") or []))
+        no_class = dict(content.get("no_class", {}))
+        targets = [*content["labels"].items(), *content.get("shots", {}).items()]
+    except (TypeError, ValueError, AttributeError) as error:
         raise WarmerError(f"{name} is not FiftyOne's classification JSON.") from error
-    return Sheet(rows, content.get("classes") or [])
+    for key, target in targets:
+        try:
+            rows += _rows(key, target, classes, no_class.get(key))
+        except IndexError as error:
+            raise WarmerError(f"In {name}, the class number of {key!r} is not among its classes.") from error
+        except (KeyError, TypeError, AttributeError) as error:
+            raise WarmerError(f"In {name}, the label of {key!r} is not a classification.") from error
+    return Sheet(rows, classes)
+
+
+def _rows(key: str, target: Any, classes: list[str], no_class: str | None) -> Iterator[Row]:
+    if target is None or target == []:
+        yield Row(key, () if no_class or target == [] else None, is_prediction(no_class))
+        return
+    for each in target if isinstance(target, list) else [target]:
+        label = each if isinstance(each, dict) else {"label": each}
+        if label.keys() & {"bounding_box", "support", "timestamps"}:
+            raise TypeError("a detection")
+        source = (label.get("attributes") or {}).get("source")
+        predicted = is_prediction(source) or (source != PERSON and label.get("confidence") is not None)
+        yield Row(key, None if label["label"] is None else (_class(label["label"], classes),), predicted)
+
+
+def _class(label: Any, classes: list[str]) -> str:
+    if type(label) is not int or not classes:
+        return class_name(label)
+    if label < 0:
+        raise IndexError(label)
+    return classes[label]

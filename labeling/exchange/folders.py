@@ -1,20 +1,26 @@
 """A folder for each class: `CLASS/labelled/ID` for a person's labels, and `CLASS/predicted/ID`."""
 
-import os
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from index import scan, tables
 from index.errors import WarmerError
-from index.writing import fill_folder
-from labeling.exchange import table
+from index.writing import fill_folder, original_text
+from labeling.exchange import layout, table
 from labeling.exchange.matching import Matcher
-from labeling.exchange.portable import Namer
-from labeling.exchange.records import DataSet, Entry, Row, Sheet
+from labeling.exchange.originals import Originals
+from labeling.exchange.portable import Namer, is_named_after
+from labeling.exchange.records import DataSet, Entry, Row, Sheet, is_prediction
+from labeling.exchange.spelling import file_of
 
 LABELLED, PREDICTED = "labelled", "predicted"
 MANIFEST = "labels.csv"  # the CSV export, with the place of each copy
 UNLABELLED = "_unlabeled"  # FiftyOne's folder for pictures without a class
+SPLITS = ("train", "training", "val", "valid", "validation", "test", "testing")
 
 
 def write(data: DataSet, destination: Path, pictures: Callable[[Entry], Path | bytes]) -> None:
@@ -37,19 +43,86 @@ def _files(data: DataSet, pictures: Callable[[Entry], Path | bytes]) -> Iterator
             copies = [f"{classes.folder(name)}{kind}/{inside}" for name in entry.classes]
             yield from ((copy, picture) for copy in copies)
         rows += [[*row, copy] for row, copy in zip(table.cells(entry), copies or [""], strict=True)]
-    yield MANIFEST, table.as_bytes(iter(rows))
+    yield MANIFEST, table.as_bytes(rows)
 
 
-def is_folder(source: Path) -> bool:
-    return os.path.isdir(source)  # noqa: PTH112 (never raises)
+@dataclass
+class Manifest:
+    """What an export's folders cannot show by themselves."""
+
+    ids: dict[str, str] = field(default_factory=dict)  # by the place of a copy
+    classes: dict[str, str] = field(default_factory=dict)  # by folder
+    no_class: list[Row] = field(default_factory=list)
 
 
 def read(source: Path, matcher: Matcher) -> Sheet:
-    if (source / MANIFEST).is_file():
-        return table.read(tables.read_text(source / MANIFEST), str(source / MANIFEST), matcher)
-    rows = []
-    for file in scan.scan(source).stamps:
-        name, slash, inside = file.partition("/")
-        if slash:
-            rows.append(Row(file if matcher.exactly(file) else inside, (name,), inside.startswith(PREDICTED)))
-    return Sheet(rows)
+    """Where a picture lies says what it is, so that a person can sort an export further."""
+    manifest, found = _manifest(source / MANIFEST), scan.scan(source)
+    for folder, problem in found.problems.items():
+        if folder.endswith("/"):
+            raise WarmerError(f"Cannot read {source / folder}: {problem}.")
+    places = _places([*found.stamps, *found.problems], has_splits=not manifest.ids)
+    if not places and not manifest.no_class:
+        raise WarmerError(f"{source} has no pictures in subfolders: put each class in a folder of its own.")
+
+    exported = matcher.match([*manifest.ids.values(), *(row.name for row in manifest.no_class)])
+    items = {file: [item] for file in places if (item := exported.get(manifest.ids.get(file, "")))}
+    others = {file: _below_kind(inside) for file, (_, inside) in places.items() if file not in items}
+    if others:
+        items |= _keyframes(others, matcher)
+        sizes = {file: int(scan.stamped_size(found.stamps.get(file, "0"))) for file in others}
+        rest = {file: inside for file, inside in others.items() if file not in items}
+        items |= Originals(matcher.ids, matcher.folder).find(source, rest, sizes)
+
+    rows, matched = list(manifest.no_class), [exported[row.name] for row in manifest.no_class]
+    for file, (folder, inside) in places.items():
+        row = Row(file, (manifest.classes.get(folder, folder),), inside.startswith(f"{PREDICTED}/"))
+        rows += [row] * (len(items[file]) or 1)
+        matched += items[file] or [None]
+    if not any(matched):
+        raise WarmerError(f"No picture in the subfolders of {source} is one of the collection's.")
+    return Sheet(rows, items=matched)
+
+
+def _places(files: list[str], has_splits: bool) -> dict[str, tuple[str, str]]:
+    """Each file's class folder and its path below that. Under `train` and `test`, the classes come next."""
+    files = sorted(file for file in files if "/" in file)
+    skip = has_splits and all(file.count("/") > 1 and file.split("/")[0].lower() in SPLITS for file in files)
+    parts = {file: file.split("/", 1 + skip)[-2:] for file in files}
+    return {file: (folder, inside) for file, (folder, inside) in parts.items() if folder != UNLABELLED}
+
+
+def _below_kind(inside: str) -> str:
+    kind, _, below = inside.partition("/")
+    return below if kind in (LABELLED, PREDICTED) else inside
+
+
+def _keyframes(files: dict[str, str], matcher: Matcher) -> dict[str, list[str]]:
+    """Exported shots, wherever they have been moved, unless they are now pictures of the collection."""
+    names = {file: name.removesuffix(".jpg") for file, name in files.items() if not matcher.exactly(file)}
+    shots = {file: name for file, name in names.items() if file_of(name) != name}
+    found = matcher.match(shots.values())
+    return {file: [item] for file, name in shots.items() if (item := found[name])}
+
+
+def _manifest(path: Path) -> Manifest:
+    """Empty if the file is missing or is some other table. A spreadsheet may have saved it again."""
+    manifest, header = Manifest(), None
+    with suppress(OSError), path.open("rb") as file:
+        header = re.search(rb'\bconfidence"?([,;\t])"?copy\b', file.readline(1000))
+    if header:
+        rows = layout.rows(tables.read_text(path), header[1].decode(), str(path))
+        titles = next(rows)
+        for row in rows:
+            _note(manifest, defaultdict(str, zip(titles, map(original_text, row), strict=False)))
+    return manifest
+
+
+def _note(manifest: Manifest, row: dict[str, str]) -> None:
+    folder = row["copy"].partition("/")[0]
+    if folder:
+        manifest.ids[row["copy"]] = row["id"]
+        if folder not in manifest.classes and is_named_after(folder, row["label"]):  # else it was edited
+            manifest.classes[folder] = row["label"]
+    elif row["id"] and not row["label"]:
+        manifest.no_class.append(Row(row["id"], (), is_prediction(row["source"])))

@@ -1,11 +1,13 @@
 """Recognise a file's format, and turn what it says into labels of the collection's items."""
 
 import json
+import os
 import re
+from itertools import chain
 from pathlib import Path
 
 from index.errors import WarmerError
-from index.tables import MAX_BYTES, as_text, plain, read_text
+from index.tables import as_text, check_size, plain, read_text
 from labeling.exchange import fiftyone, folders, label_studio, table
 from labeling.exchange.matching import Matcher
 from labeling.exchange.records import Imported, Sheet
@@ -16,55 +18,55 @@ JSON_START = re.compile(r'\s*(\[\s*(\{|\]\s*$)|\{\s*["}])')  # a table may start
 def read(source: Path, ids: list[str], folder: Path | None, *, multi: bool) -> Imported:
     """A file of any format, or a folder with a subfolder for each class."""
     matcher = Matcher(ids, folder)
-    if folders.is_folder(source):
+    if os.path.isdir(source):  # noqa: PTH112 (never raises)
         sheet = folders.read(source, matcher)
     else:
         sheet = _parse(read_text(source), str(source), matcher)
-    return _labels(sheet, str(source), matcher, multi)
+    return gather(sheet, str(source), matcher, multi=multi)
 
 
 def read_content(content: bytes, name: str, ids: list[str], folder: Path | None, *, multi: bool) -> Imported:
     """An upload. No file is read, whatever it names."""
-    if len(content) > MAX_BYTES:
-        raise WarmerError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB for a table.")
+    check_size(len(content), name)
     matcher = Matcher(ids, folder)
-    return _labels(_parse(as_text(content, name), name, matcher), name, matcher, multi)
+    return gather(_parse(as_text(content, name), name, matcher), name, matcher, multi=multi)
 
 
 def _parse(text: str, name: str, matcher: Matcher) -> Sheet:
     if not JSON_START.match(text):
-        return table.read(text, name, matcher)
+        return table.read(text, name, matcher, lists=True)
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise WarmerError(f"{name} is not valid JSON: {error}.") from error
     if isinstance(content, list):
-        return label_studio.read(content, name)
+        return label_studio.read(content, name, matcher)
     if "labels" in content:
         return fiftyone.read(content, name)
     if "data" in content:
-        return label_studio.read([content], name)
+        return label_studio.read([content], name, matcher)
     raise WarmerError(f"{name} is neither Label Studio's JSON nor FiftyOne's classification JSON.")
 
 
-def _labels(sheet: Sheet, source: str, matcher: Matcher, multi: bool) -> Imported:
-    named = dict.fromkeys([*sheet.classes, *(name for row in sheet.rows for name in row.classes or ())])
+def gather(sheet: Sheet, source: str, matcher: Matcher, *, multi: bool) -> Imported:
+    """Bring together what the rows say about each item."""
+    named = dict.fromkeys(chain(sheet.classes, (name for row in sheet.rows for name in row.classes or ())))
     first_spellings: dict[str, str] = {}
-    spelling = {name: first_spellings.setdefault(plain(name), name) for name in named if name.strip()}
+    spelling = {
+        name: first_spellings.setdefault(plain(tidy), tidy) for name in named if (tidy := _tidy(name))
+    }
 
-    items = matcher.match(row.name for row in sheet.rows if row.name not in sheet.items) | sheet.items
-    if not any(items.values()) and sheet.rows:
-        raise matcher.nothing_found(source)
-    labels: dict[str, dict[str, None]] = {}
-    unmatched, predicted = {}, set()
-    for name, classes, is_prediction in sheet.rows:
-        item = items[name]
-        if is_prediction:
-            predicted.add(item or name)
+    labels: dict[str, dict[str, None]] = {}  # dictionaries as sets that keep their order
+    unmatched: dict[str, None] = {}
+    predicted = set()
+    for row, item in zip(sheet.rows, sheet.items or _items(sheet, source, matcher), strict=True):
+        classes = [spelling[name] for name in row.classes or () if name in spelling]
+        if row.predicted:
+            predicted.add(item or row.name)
         elif item is None:
-            unmatched[name] = None
-        elif classes is not None:
-            labels.setdefault(item, {}).update((spelling[each], None) for each in classes if each in spelling)
+            unmatched[row.name] = None
+        elif classes or row.classes == ():
+            labels.setdefault(item, {}).update(dict.fromkeys(classes))
     if not multi:
         _refuse_several(labels, source)
     return Imported(
@@ -73,6 +75,18 @@ def _labels(sheet: Sheet, source: str, matcher: Matcher, multi: bool) -> Importe
         len(predicted - labels.keys()),
         list(first_spellings.values()),
     )
+
+
+def _items(sheet: Sheet, source: str, matcher: Matcher) -> list[str | None]:
+    found = matcher.match(row.name for row in sheet.rows)
+    if found and not any(found.values()) and not any(map(matcher.knows, found)):
+        raise matcher.nothing_found(source)
+    return [found[row.name] for row in sheet.rows]
+
+
+def _tidy(name: str) -> str:
+    """JSON and folders can hold half a character, which no store can."""
+    return name.strip().encode(errors="replace").decode()
 
 
 def _refuse_several(labels: dict[str, dict[str, None]], source: str) -> None:

@@ -1,11 +1,15 @@
 """Label Studio's JSON: a list of tasks, each with a person's annotations and a model's predictions."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 from index.errors import WarmerError
-from labeling.exchange.records import DataSet, Entry, Row, Sheet
+from labeling.exchange.layout import LABELS
+from labeling.exchange.matching import Matcher
+from labeling.exchange.records import DataSet, Entry, Row, Sheet, class_name, is_prediction
+from labeling.exchange.spelling import is_file_name
 
 
 def render(data: DataSet) -> bytes:
@@ -34,15 +38,58 @@ def _address(entry: Entry) -> str:
     return "/data/local-files/?d=" + quote(inside_root, errors="surrogateescape") + entry.fragment
 
 
-def read(tasks: list[Any], name: str) -> Sheet:
-    rows = []
+def read(tasks: list[Any], name: str, matcher: Matcher) -> Sheet:
+    rows: list[Row] = []
     for number, task in enumerate(tasks, 1):
         try:
-            picture = task["data"].get("warmer_id") or task["data"]["image"]
-            for key in ("annotations", "predictions"):
-                for answer in task.get(key) or []:
-                    classes = tuple(c for part in answer["result"] for c in part["value"]["choices"])
-                    rows.append(Row(picture, classes, key == "predictions"))
-        except (KeyError, TypeError, AttributeError) as error:
-            raise WarmerError(f"Task {number} of {name} is not a Label Studio task with choices.") from error
+            is_full = isinstance(task.get("data"), dict)
+            rows += _rows(task, matcher) if is_full else [_flat_row(task, matcher)]
+        except (LookupError, TypeError, AttributeError) as error:
+            raise WarmerError(f"Task {number} of {name} is not a Label Studio task of a picture.") from error
+    if rows and all(row.classes is None and not row.predicted for row in rows):
+        raise WarmerError(f"No task of {name} has choices: export an image classification project as JSON.")
     return Sheet(rows)
+
+
+def _rows(task: dict[str, Any], matcher: Matcher) -> Iterator[Row]:
+    picture = _picture(task["data"], matcher)
+    annotations = [each for each in task.get("annotations") or [] if not each.get("was_cancelled")]
+    annotations = [each for each in annotations if each.get("ground_truth")] or annotations
+    predictions = task.get("predictions") or []
+    for annotation in annotations:
+        yield Row(picture, _choices(annotation["result"]))
+    for prediction in predictions:  # an export may give only their numbers
+        yield Row(picture, _choices(prediction["result"]) if isinstance(prediction, dict) else None, True)
+    if not annotations and not predictions:
+        yield Row(picture, None)
+
+
+def _choices(result: list[dict[str, Any]]) -> tuple[str, ...] | None:
+    """An empty result says that no class fits. One with only boxes or text says nothing about that."""
+    names = []
+    for value in (part.get("value", {}) for part in result):
+        if not value.keys() & {"x", "points", "rle"}:  # else it is about a region
+            names += [*_names(value.get("choices")), *_names(value.get("taxonomy"))]
+    return tuple(names) if names or not result else None
+
+
+def _flat_row(task: dict[str, Any], matcher: Matcher) -> Row:
+    """JSON-MIN puts the choices beside the data, and a skipped task looks like one with no choice."""
+    value = next((task[key] for key in LABELS if key in task), None)
+    names = _names(value["choices"] if isinstance(value, dict) else value)
+    return Row(_picture(task, matcher), names or None, is_prediction(task.get("source")))
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    """Of nested choices, each is a path that ends with its name."""
+    values = value if isinstance(value, list) else [] if value is None else [value]
+    return tuple(class_name(each[-1] if isinstance(each, list) else each) for each in values)
+
+
+def _picture(data: dict[str, Any], matcher: Matcher) -> str:
+    """A project chooses the key that holds its pictures."""
+    names = [data[key] for key in ("warmer_id", "image") if isinstance(data.get(key), str)]
+    if not names:
+        texts = [value for key, value in data.items() if isinstance(value, str) and key not in LABELS]
+        names = [text for text in texts if is_file_name(text)] or texts
+    return next(filter(matcher.knows, names[:-1]), names[-1])

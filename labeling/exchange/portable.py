@@ -11,6 +11,17 @@ DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\
 MAX_BYTES = 200  # of the usual 255, which leaves room for a number and an extension
 
 
+def portable(name: str) -> str:
+    """Never a path, a hidden name or a device, and short enough."""
+    name = FORBIDDEN.sub("_", name).encode()[:MAX_BYTES].decode(errors="ignore")
+    name = FORBIDDEN.sub("_", name) or "_"  # the cut may have ended on a dot
+    return f"_{name}" if DEVICE.match(name) else name
+
+
+def is_named_after(given: str, name: str) -> bool:
+    return portable(name) in (given, re.sub(r" \(\d+\)$", "", given))
+
+
 class Namer:
     """Gives each path a portable one. A path always gets the same, and two never share one."""
 
@@ -31,9 +42,7 @@ class Namer:
         return self._free(self.folder(*folders), name.removesuffix(suffix), FORBIDDEN.sub("_", suffix[1:]))
 
     def _free(self, folder: str, stem: str, extension: str) -> str:
-        stem = FORBIDDEN.sub("_", stem).encode()[:MAX_BYTES].decode(errors="ignore")
-        stem = FORBIDDEN.sub("_", stem) or "_"  # the cut may have ended on a dot
-        stem = f"_{stem}" if DEVICE.match(stem) else stem
+        stem = portable(stem)
         suffix = f".{extension}" if extension else ""
         wanted = path = f"{folder}{stem}{suffix}"
         while self._uses[_on_disk(path)]:

@@ -7,6 +7,18 @@ from typing import NamedTuple
 PERSON, PREDICTION = "person", "prediction"
 
 
+def is_prediction(source: object) -> bool:
+    """Whether a file's word for where a label came from means a program."""
+    return str(source).strip().lower().startswith(("predict", "model"))
+
+
+def class_name(value: object) -> str:
+    """A name from JSON, where it may be a number."""
+    if not isinstance(value, str | int | float):
+        raise TypeError(f"{value!r} is not a name")
+    return str(value)
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     id: str
@@ -50,7 +62,7 @@ class Row(NamedTuple):
 class Sheet:
     rows: list[Row]
     classes: list[str] = field(default_factory=list)  # if the file lists them apart from its rows
-    items: dict[str, str | None] = field(default_factory=dict)  # names that the reader has matched itself
+    items: list[str | None] | None = None  # each row's item, if the reader has matched them itself
 
 
 @dataclass(frozen=True)

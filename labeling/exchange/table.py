@@ -1,120 +1,86 @@
 """Labels as a table: Warmer's CSV, and tables as people and other tools save them."""
 
-import io
+import ast
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
 
-from index import tables
-from index.errors import WarmerError
-from index.tables import SEPARATORS, plain
+from index.scan import is_video
+from index.tables import plain
 from index.writing import csv_bytes, original_text
+from labeling.exchange import layout
+from labeling.exchange.layout import cell
 from labeling.exchange.matching import Matcher
-from labeling.exchange.records import PERSON, PREDICTION, DataSet, Entry, Row, Sheet
+from labeling.exchange.records import PERSON, DataSet, Entry, Row, Sheet, is_prediction
+from labeling.exchange.spelling import shot_id
 
 COLUMNS = ["id", "path", "start", "stop", "label", "source", "confidence"]
-ONE_LABEL = ("label", "labels", "class", "category", "choice")
-SEVERAL_LABELS = ("keywords", "tags")
 NO_LABEL = ("n/a", "#n/a", "nan", "null", "-", "?", "#div/0!", "#ref!", "#value!")
-SAMPLE = 100_000  # characters that show the separator and the column of names
 
 
 def render(data: DataSet) -> bytes:
-    return as_bytes(chain([COLUMNS], *map(cells, data.entries)))
+    return as_bytes(chain([COLUMNS], chain.from_iterable(map(cells, data.entries))))
 
 
 def cells(entry: Entry) -> list[list[object]]:
     """A row for each class, so that no name can be taken for a separator; one with no label for none."""
     place = [entry.id, str(entry.path or ""), entry.start, entry.stop]
-    return [[*place, name, entry.source, confidence] for name, confidence in entry.scored() or [("", None)]]
+    return [[*place, name, entry.source, score] for name, score in entry.scored()] or [
+        [*place, "", entry.source, None]
+    ]
 
 
-def as_bytes(rows: Iterator[list]) -> bytes:
+def as_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     return csv_bytes(rows, errors="backslashreplace")  # one odd file name must not spoil the encoding
 
 
-@dataclass(frozen=True)
-class Layout:
-    first: int  # the first row of data
-    label: int
-    splits: bool = False  # whether a cell holds several labels
-    source: int | None = None
-
-
-def read(text: str, name: str, matcher: Matcher) -> Sheet:
-    """A table with a column of ids or paths, and one of labels. The ids show where the data is."""
-    separator, column, first = _find_names(text, name, matcher)
-
-    def rows(start: int) -> Iterator[list[str]]:
-        return islice(tables.rows(io.StringIO(text, newline=""), separator, name), start, None)
-
-    layout = _from_header(list(islice(rows(0), first)), column) or _bare(rows(first), first, column, name)
+def read(text: str, name: str, matcher: Matcher, *, lists: bool) -> Sheet:
+    """With `lists`, any cell can hold several labels; without, only one under `tags` or `keywords`."""
+    found = layout.find(text, name, matcher)
+    title, sources, starts = cell(found.titles, found.labels), found.column("source"), found.column("start")
     entries = [
-        (original_text(_cell(row, column)), _cell(row, layout.label), _source(_cell(row, layout.source)))
-        for row in rows(layout.first)
-        if _cell(row, column).strip()
+        (_item(cell(row, found.names), cell(row, starts)), cell(row, found.labels), cell(row, sources))
+        for row in islice(layout.rows(text, found.separator, name), found.first, None)
+        if cell(row, found.names).strip()
     ]
-    between = r"[,;|]" if any(re.search(r"[,;|]", cell) for _, cell, _ in entries) else r"\s"
+    if title in layout.KEYWORDS:
+        between = r"[,;|]" if any(re.search(r"[,;|]", labels) for _, labels, _ in entries) else r"\s"
+    else:
+        between = "" if not lists else r"[,;|]" if title in layout.LISTS else r"[;|]"
 
     @cache
-    def classes(cell: str, source: str) -> tuple[str, ...] | None:
-        if source:  # Warmer's own rows mean what they say
-            return (original_text(cell),) if cell.strip() else ()
-        return tuple(filter(None, map(_label, re.split(between, cell) if layout.splits else [cell]))) or None
+    def meaning(labels: str, source: str) -> tuple[tuple[str, ...] | None, bool]:
+        predicted = is_prediction(source) or title.startswith("predict")
+        if title == "label" and (predicted or plain(source) == PERSON):  # Warmer's rows mean what they say
+            return (original_text(labels),) if labels.strip() else (), predicted
+        return tuple(filter(None, map(_label, _several(labels.strip(), between)))) or None, predicted
 
-    return Sheet([Row(item, classes(cell, source), source == PREDICTION) for item, cell, source in entries])
-
-
-def _cell(row: list[str], column: int | None) -> str:
-    return row[column] if column is not None and column < len(row) else ""
+    return Sheet([Row(item, *meaning(labels, source)) for item, labels, source in entries])
 
 
-def _source(cell: str) -> str:
-    source = cell.strip().lower()
-    return source if source in (PERSON, PREDICTION) else ""
+def _item(name: str, start: str) -> str:
+    """A video beside a start is a shot, as in the CSV file of a search."""
+    name = original_text(name)
+    if start and is_video(name.strip()):
+        with suppress(ValueError):
+            return shot_id(name.strip(), float(start.replace(",", ".")))
+    return name
 
 
-def _find_names(text: str, name: str, matcher: Matcher) -> tuple[str, int, int]:
-    """The separator and the column that name the most items, and the first row that names one."""
-    options = []
-    for separator in SEPARATORS:
-        columns = defaultdict(list)
-        for place, row in enumerate(tables.split(text[:SAMPLE], separator, name)):
-            for column, cell in enumerate(row if len(row) > 1 else []):
-                columns[column].append((place, original_text(cell)))
-        for column, entries in columns.items():
-            items = matcher.match(cell for _, cell in entries)
-            if places := [place for place, cell in entries if items[cell]]:
-                options.append((len(set(items.values()) - {None}), separator, column, places[0]))
-    if not options:
-        raise matcher.nothing_found(name)
-    return max(options, key=lambda option: option[0])[1:]
+def _several(labels: str, between: str) -> list[str]:
+    if between and re.match(r"""\[['"\]]|\{"choices":""", labels):  # as pandas and Label Studio write a list
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            value = ast.literal_eval(labels)
+            return list(map(str, value["choices"] if isinstance(value, dict) else value))
+    return re.split(between, labels) if between else [labels]
 
 
-def _from_header(above: list[list[str]], names: int) -> Layout | None:
-    for place in reversed(range(len(above))):
-        titles = list(map(plain, above[place]))
-        for column, title in enumerate(titles):
-            if title in ONE_LABEL + SEVERAL_LABELS and column != names:
-                source = titles.index("source") if "source" in titles else None
-                return Layout(place + 1, column, title in SEVERAL_LABELS, source)
-    return None
-
-
-def _bare(rows: Iterator[list[str]], first: int, names: int, name: str) -> Layout:
-    others = {column for row in rows for column, cell in enumerate(row) if cell.strip()} - {names}
-    if len(others) != 1:
-        raise WarmerError(f"Cannot tell which column of {name} holds the labels: head it 'label'.")
-    return Layout(first, others.pop())
-
-
-def _label(cell: str) -> str:
+def _label(text: str) -> str:
     """One spelling for a label, even when a spreadsheet has turned 1 into 1.0. Empty when there is none."""
-    label = plain(unicodedata.normalize("NFKC", cell))
+    label = plain(unicodedata.normalize("NFKC", text))
     if re.fullmatch(r"\d+(\.\d+)?(e[+-]\d\d)|\d+\.0+", label) and float(label).is_integer():
         return str(int(float(label)))
-    return "" if label in NO_LABEL else " ".join(original_text(cell).split())
+    return "" if label in NO_LABEL else " ".join(original_text(text).split())

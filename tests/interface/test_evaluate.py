@@ -79,3 +79,9 @@ def test_the_command_prints_a_table_and_overwrites_no_plot(photos, folder, tmp_p
     assert (tmp_path / "learning-curves-2.png").read_bytes().startswith(b"\x89PNG")
     assert "already exists" in run("evaluate", folder, "--plot", tmp_path / "learning-curves.png").stderr
     assert (tmp_path / "learning-curves.png").read_text() == "mine"
+
+
+def test_an_exports_predictions_are_not_taken_for_the_truth(tmp_path):
+    (tmp_path / "labels.csv").write_text("id,label,source\na,Cat,person\nb,cat,prediction\nc,,person\n")
+    read = truth.from_file(tmp_path / "labels.csv", list("abc"), None)
+    assert (read.classes, read.judged) == ({"cat": {"a"}}, {"a", "c"})

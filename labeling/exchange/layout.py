@@ -1,0 +1,104 @@
+"""Work out where a table keeps its names and its labels. The collection's ids show where the data is."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from index import tables
+from index.errors import WarmerError
+from index.tables import SEPARATORS, plain
+from index.writing import original_text
+from labeling.exchange.matching import Matcher
+from labeling.exchange.spelling import is_file_name
+
+NAMES = ("id", "warmer_id", "path", "filepath", "file", "filename", "name", "image", "image_id", "picture")
+ONE_LABEL = ("label", "class", "category", "choice")
+LISTS = ("labels", "classes", "categories")
+KEYWORDS = ("keywords", "tags")
+LABELS = ONE_LABEL + LISTS + KEYWORDS
+SAMPLE, SAMPLES = 100_000, 10  # characters looked at, and at most how often, until some name an item
+HEAD = 100  # rows among which the header is
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    titles: list[str]  # none if there is no header
+    first: int  # the first row of data
+    names: int  # columns
+    labels: int
+
+    def column(self, title: str) -> int | None:
+        return self.titles.index(title) if title in self.titles else None
+
+
+class Candidate(NamedTuple):
+    """A column that names items, with the evidence for it, strongest first."""
+
+    files: int  # a whole file name is no coincidence; a row number that matches `1.jpg` may be one
+    is_titled: bool
+    items: int
+    separator: str
+    column: int
+
+
+def rows(text: str, separator: str, name: str) -> Iterator[list[str]]:
+    return tables.rows(io.StringIO(text, newline=""), separator, name)
+
+
+def cell(row: list[str], column: int | None) -> str:
+    return row[column] if column is not None and column < len(row) else ""
+
+
+def find(text: str, name: str, matcher: Matcher) -> Layout:
+    *_, separator, names = _names(text, name, matcher)
+    above = []
+    for row in islice(rows(text[:SAMPLE], separator, name), HEAD):
+        if is_file_name(entry := original_text(cell(row, names))) or (
+            matcher.knows(entry) and not _has_title(row)
+        ):
+            break
+        above.append(list(map(plain, row)))
+    for place, titles in reversed(list(enumerate(above))):
+        for column, title in enumerate(titles):
+            if title in LABELS and column != names:
+                return Layout(separator, titles, place + 1, names, column)
+    data = islice(rows(text, separator, name), len(above), None)
+    others = {column for row in data for column, entry in enumerate(row) if entry.strip()} - {names}
+    if len(others) != 1:
+        raise WarmerError(f"Cannot tell which column of {name} holds the labels: head it 'label'.")
+    return Layout(separator, next(filter(any, reversed(above)), []), len(above), names, others.pop())
+
+
+def _has_title(row: list[str]) -> bool:
+    titles = set(map(plain, row))
+    return bool(titles.intersection(NAMES) and titles.intersection(LABELS))
+
+
+def _names(text: str, name: str, matcher: Matcher) -> Candidate:
+    for start in range(0, len(text), max(SAMPLE, len(text) // SAMPLES)):
+        sample = text[:SAMPLE] if start == 0 else text[:1000] + "\n" + text[start : start + SAMPLE]
+        found = [each for separator in SEPARATORS for each in _candidates(sample, separator, name, matcher)]
+        if found:
+            best = max(found, key=lambda candidate: candidate[:3])
+            if len(found) > 1 and matcher.folder and not (best.files or best.is_titled):
+                raise WarmerError(f"Cannot tell which column of {name} names the pictures: head it 'image'.")
+            return best
+    raise matcher.nothing_found(name)
+
+
+def _candidates(sample: str, separator: str, name: str, matcher: Matcher) -> Iterator[Candidate]:
+    columns = defaultdict(list)
+    for row in rows(sample, separator, name):
+        for column, entry in enumerate(row if len(row) > 1 else []):
+            columns[column].append(original_text(entry))
+    for column, entries in columns.items():
+        if known := set(filter(matcher.knows, set(entries))):
+            first = next(place for place, entry in enumerate(entries) if entry in known)
+            titles = {plain(entry).replace(" ", "_") for entry in entries[: min(first, HEAD)]}
+            files = sum(map(is_file_name, known))
+            if files or not titles.intersection(LABELS):
+                yield Candidate(files, bool(titles.intersection(NAMES)), len(known), separator, column)
