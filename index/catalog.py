@@ -1,16 +1,33 @@
 """Which files and items a store knows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from index.database import LIST, Database, as_list, pack, unpack
-from index.errors import NotFoundError
+from index.errors import NotFoundError, WarmerError
 from index.scan import Scan
 
 COLUMNS = "number, id, key, path, digest, taken, start, stop, keyframe, present"
+MAX_ITEMS = 50_000_000
+IMPORTING = "importing"  # the setting that holds the first item and serial of an unfinished import
+
+
+def hidden_from(counter: str) -> str:
+    """SQL for the first "item" or "serial" that readers must not see yet."""
+    mark = f"SELECT json_extract(value, '$.{counter}') FROM settings WHERE name = '{IMPORTING}'"
+    return f"coalesce(({mark}), 1 << 62)"
+
+
+VISIBLE = f"+number < {hidden_from('item')}"  # the plus keeps SQLite on the index that suits the query
+
+
+def check_size(count: int) -> None:
+    if count > MAX_ITEMS:
+        raise WarmerError(f"That is over the limit of {MAX_ITEMS:,} items for one collection.")
 
 
 @dataclass(frozen=True)
@@ -57,9 +74,8 @@ class Catalog:
         self._db = db
 
     def _select(self, condition: str, *arguments: Any) -> list[Item]:
-        return [
-            _item(row) for row in self._db.rows(f"SELECT {COLUMNS} FROM items WHERE {condition}", *arguments)
-        ]
+        sql = f"SELECT {COLUMNS} FROM items WHERE {VISIBLE} AND {condition}"
+        return [_item(row) for row in self._db.rows(sql, *arguments)]
 
     def get(self, numbers: Iterable[int]) -> list[Item]:
         """Items by number, in the order given."""
@@ -75,7 +91,7 @@ class Catalog:
 
     def find_all(self, ids: Iterable[str]) -> dict[str, Item]:
         """Those of the ids that are items."""
-        sql = f"SELECT {COLUMNS} FROM items WHERE present AND id IN"
+        sql = f"SELECT {COLUMNS} FROM items WHERE {VISIBLE} AND present AND id IN"
         return {item.id: item for item in map(_item, self._db.rows_among(sql, [pack(name) for name in ids]))}
 
     def in_file(self, path: str) -> list[Item]:
@@ -89,7 +105,8 @@ class Catalog:
         return self._next_number() - len(self.absent())
 
     def ids(self) -> list[str]:
-        return [unpack(name) for (name,) in self._db.rows("SELECT id FROM items WHERE present ORDER BY id")]
+        sql = f"SELECT id FROM items WHERE {VISIBLE} AND present ORDER BY id"
+        return [unpack(name) for (name,) in self._db.rows(sql)]
 
     def absent(self) -> np.ndarray:
         return self._db.numbers("SELECT number FROM items WHERE NOT present")
@@ -103,7 +120,8 @@ class Catalog:
             tests += zip(("present AND id >= ?", "id < ?"), _inside(folder), strict=True)
         tests += [("taken >= ?", first), ("taken <= ?", last), ("(start IS NOT NULL) = ?", video)]
         given = {test: value for test, value in tests if value is not None}
-        return self._db.numbers(f"SELECT number FROM items WHERE {' AND '.join(given)}", *given.values())
+        sql = f"SELECT number FROM items WHERE {' AND '.join([VISIBLE, *given])}"
+        return self._db.numbers(sql, *given.values())
 
     def has_folder(self, folder: str) -> bool:
         return bool(self._select("present AND id >= ? AND id < ? LIMIT 1", *_inside(folder)))
@@ -201,20 +219,35 @@ class Catalog:
         """Let a new item carry on the marks of an earlier version of the same picture."""
         self._db.run("UPDATE items SET key = ? WHERE number = ?", earlier.key, number)
 
-    def name(self, ids: Sequence[str]) -> np.ndarray:
-        """The numbers of items that have only an id, adding those that are new."""
-        with self._db.transaction():
-            first = self._next_number()
-            sql = "SELECT number FROM items WHERE id = ? AND present"
-            known = [self._db.value(sql, pack(name)) for name in ids] if first else [None] * len(ids)
-            new = [place for place, number in enumerate(known) if number is None]
-            self._db.run_many(
-                "INSERT INTO items (number, id, key) VALUES (?1, ?2, ?2)",
-                ((number, pack(ids[place])) for number, place in enumerate(new, first)),
-            )
-        numbers = np.array([number or 0 for number in known], np.int64)
-        numbers[new] = np.arange(first, first + len(new))
+    def numbers_for(self, ids: Sequence[str]) -> np.ndarray:
+        """Each id's number. Unknown ids get the next free ones, to be passed to `add_names`."""
+        first, numbers = self._next_number(), np.full(len(ids), -1)
+        for start in range(0, len(ids) if first else 0, 10_000):
+            names = [pack(name) for name in ids[start : start + 10_000]]
+            known = dict(self._db.rows_among("SELECT id, number FROM items WHERE present AND id IN", names))
+            numbers[start : start + len(names)] = [known.get(name, -1) for name in names]
+        is_new = numbers < 0
+        numbers[is_new] = first + np.arange(is_new.sum())
         return numbers
 
+    def add_names(self, numbers: Iterable[int], ids: Iterable[str]) -> None:
+        """Add items that have only an id."""
+        sql = "INSERT INTO items (number, id, key) VALUES (?1, ?2, ?2)"
+        self._db.run_many(sql, zip(numbers, map(pack, ids), strict=True))
+
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """One transaction, at whose end the items' indexes are made afresh, which beats keeping them up."""
+        with self._db.transaction():
+            indexes = self._db.rows(
+                "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = 'items'"
+            )
+            for name, _ in indexes:
+                self._db.run(f"DROP INDEX {name}")
+            yield
+            for _, sql in indexes:
+                self._db.run(sql)
+
     def _next_number(self) -> int:
-        return int(self._db.value("SELECT coalesce(max(number) + 1, 0) FROM items"))
+        sql = f"SELECT coalesce(max(number) + 1, 0) FROM items WHERE number < {hidden_from('item')}"
+        return int(self._db.value(sql))

@@ -2,26 +2,27 @@
 
 import math
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
-from index.catalog import Item
+from index.catalog import MAX_ITEMS, Item, check_size
+from index.cluster.client import Cluster
+from index.decoder import Decoder, Decoding
 from index.errors import NotFoundError, WarmerError
 from index.home import scan_library
 from index.models import DEFAULT_MODEL
 from index.progress import Progress, Report
 from index.reader import Reader, Reading, encoded_twins
-from index.scan import Scan, is_video
-from index.store import Store
+from index.scan import Scan, is_video, stamped_size
+from index.store import Store, only_writer
 from index.vectors import Vectors
-from index.worker_client import STREAMS
 
 COMMIT_EVERY = 0.5  # seconds
+BATCH_BYTES = 32_000_000  # a batch takes no further file after this much
 SAME_PICTURE = 0.999  # the cosine above which a rewritten file, as after tagging, keeps its marks
 
 
@@ -31,7 +32,8 @@ def scan_folder(folder: Path, enough: float = math.inf) -> Scan:
         raise NotFoundError(
             f"{folder} is a file, not a folder." if folder.exists() else f"There is no folder {folder}."
         )
-    found = scan_library(folder, enough)
+    found = scan_library(folder, min(enough, MAX_ITEMS + 1))
+    check_size(len(found.stamps))
     if "./" in found.problems:
         raise WarmerError(f"Cannot read {folder}: {found.problems['./']}.")
     if not found.stamps:
@@ -39,12 +41,17 @@ def scan_folder(folder: Path, enough: float = math.inf) -> Scan:
     return found
 
 
-def update(store: Store, models: Sequence[str], report: Report, found: Scan | None = None) -> None:
-    """Encode what is new with the given models, or with those that the store used last."""
+def update(
+    store: Store, models: Sequence[str], report: Report, found: Scan | None = None, ray: str | None = None
+) -> None:
+    """Encode what is new with the given models, or with those that the store used last.
+
+    `ray` is the address of a cluster to do it on.
+    """
     if (folder := store.folder) is None:
         raise WarmerError("This collection was made from vectors, and has no folder to index.")
     try:
-        with _only_indexer(store, report) as has_waited:
+        with only_writer(store.path, report) as has_waited:
             report(Progress("Looking for pictures"))
             found = scan_folder(folder) if has_waited or found is None else found
             names = models or [vectors.name for vectors in store.active()] or [DEFAULT_MODEL]
@@ -53,7 +60,7 @@ def update(store: Store, models: Sequence[str], report: Report, found: Scan | No
                 store.catalog.reconcile(found)
                 store.note_change()
             for vectors in active:
-                _Pass(store, folder, vectors, active).run(found, report)
+                _Pass(store, folder, vectors, active).run(found, report, ray)
             store.db.set("unfinished", False)
     except OSError as error:
         raise WarmerError(f"Cannot write to the store {store.path}: {error.strerror or error}.") from error
@@ -64,19 +71,14 @@ def update(store: Store, models: Sequence[str], report: Report, found: Scan | No
         raise WarmerError(f"No file in {folder} could be read as a picture or video ({path}: {problem}).")
 
 
-@contextmanager
-def _only_indexer(store: Store, report: Report) -> Iterator[bool]:
-    lock, has_waited = FileLock(store.path / "index.lock"), False
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.3 if has_waited else 0)
-        except Timeout:
-            has_waited = True
-            report(Progress("Waiting for another Warmer that is indexing this folder"))
-    try:
-        yield has_waited
-    finally:
-        lock.release()
+def _take_batch(left: list[tuple[str, str]], most: int) -> dict[str, str]:
+    """One video, or some pictures, from the end of a list of paths and stamps."""
+    batch: dict[str, str] = {}
+    size = 0
+    while left and len(batch) < most and size < BATCH_BYTES and not (batch and is_video(left[-1][0])):
+        path, batch[path] = left.pop()
+        size += int(stamped_size(batch[path]))
+    return batch
 
 
 class _Pass:
@@ -87,15 +89,19 @@ class _Pass:
         self._failed: dict[str, Reading] = {}  # by content
         self._waiting: list[Reading] = []  # twins whose original was still being encoded
 
-    def run(self, found: Scan, report: Report) -> None:
+    def run(self, found: Scan, report: Report, ray: str | None) -> None:
         settled = self._store.catalog.settled(self._vectors.encoder)
         todo = {path: stamp for path, stamp in found.stamps.items() if settled.get(path) != stamp}
         stage = "Indexing" if len(self._active) == 1 else f"Indexing with {self._vectors.name}"
-        done = 0
-        if todo:
-            self._store.db.set("unfinished", True)
-            report(Progress(stage, done, len(todo)))
-        with closing(self._read(todo)) as groups:
+        if not todo:
+            self._commit([])
+            return
+        encoder, done = self._store.encoder(self._vectors), 0
+        self._store.db.set("unfinished", True)
+        if ray:
+            report(Progress("Waiting for the cluster"))
+        decoding = Cluster(ray, encoder) if ray else Decoder(encoder)
+        with closing(self._read(todo, decoding)) as groups:
             for readings in groups:
                 if readings:
                     self._commit(readings)
@@ -104,29 +110,27 @@ class _Pass:
         late, self._waiting = self._waiting, []
         self._commit(late)
 
-    def _read(self, todo: dict[str, str]) -> Generator[list[Reading], None, None]:
+    def _read(self, todo: dict[str, str], decoding: Decoding) -> Generator[list[Reading], None, None]:
         """What was finished in each moment. Little is under way at once, so memory stays flat."""
-        reader = Reader(self._store, self._folder, self._vectors)
-        # Pictures first, so that most of a library can be searched long before its videos are through.
-        left = sorted(todo, key=lambda path: (is_video(path), path), reverse=True)
+        reader = Reader(self._store, self._folder, self._vectors, decoding)
         running: set[Future[list[Reading]]] = set()
         finished: list[Reading] = []
-        due = time.monotonic() + COMMIT_EVERY
-        # One thread more than the model has streams keeps them busy while a file is fetched from disk.
-        with ThreadPoolExecutor(STREAMS + 1) as pool:
+        with ThreadPoolExecutor(decoding.threads) as pool:
             try:
+                yield []
+                # Pictures first, so that most of a library can be searched before its videos are through.
+                left = sorted(todo.items(), key=lambda file: (is_video(file[0]), file[0]), reverse=True)
+                due = time.monotonic() + COMMIT_EVERY
                 while left or running:
-                    while left and len(running) < 2 * STREAMS + 2:
-                        size = 1 if is_video(left[-1]) else reader.batch_size
-                        paths = [left.pop() for _ in range(min(size, len(left)))]
-                        running.add(pool.submit(reader.read, {path: todo[path] for path in paths}))
+                    while left and len(running) < decoding.under_way:
+                        running.add(pool.submit(reader.read, _take_batch(left, decoding.batch_size)))
                     ended, running = wait(running, COMMIT_EVERY, FIRST_COMPLETED)
                     finished += [reading for task in ended for reading in task.result()]
                     if time.monotonic() > due or not (left or running):
                         yield finished
                         finished, due = [], time.monotonic() + COMMIT_EVERY
             finally:
-                reader.stopping.set()
+                decoding.stop()
                 pool.shutdown(cancel_futures=True)
 
     def _commit(self, readings: list[Reading]) -> None:

@@ -1,21 +1,15 @@
-"""The part of indexing that runs in threads: hash, decode and encode files. It writes only thumbnails."""
+"""The part of indexing that runs in threads: hash files, have new ones decoded, and keep the thumbnails."""
 
-import threading
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from datetime import date
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
-from index import videos
 from index.catalog import Item, Shot
-from index.errors import UnreadableError
-from index.pictures import read_picture
+from index.decoder import Content, Decoding, File
 from index.scan import digest, is_video, stamp
 from index.store import Store
-from index.thumbnails import SOURCE_SIDE
 from index.vectors import Vectors
 
 
@@ -31,6 +25,10 @@ class Reading:
     shots: list[Shot | None] = field(default_factory=list)  # [None] for a picture
     vectors: list[np.ndarray] = field(default_factory=list)
 
+    def postpone(self, problem: str) -> None:
+        """Note a problem that may pass, as when a drive is plugged back in: the next run tries again."""
+        self.problem, self.stamp = problem, None
+
 
 def encoded_twins(store: Store, vectors: Vectors, content: str) -> list[Item]:
     """For each shot of this content, or for the picture, an item that has its vector. All or none."""
@@ -41,66 +39,50 @@ def encoded_twins(store: Store, vectors: Vectors, content: str) -> list[Item]:
 
 
 class Reader:
-    def __init__(self, store: Store, folder: Path, vectors: Vectors) -> None:
-        self._store, self._folder, self._vectors = store, folder, vectors
-        self._encoder = store.encoder(vectors)
-        self._side = max(self._encoder.side, SOURCE_SIDE)
+    def __init__(self, store: Store, folder: Path, vectors: Vectors, decoding: Decoding) -> None:
+        self._store, self._folder, self._vectors, self._decoding = store, folder, vectors, decoding
         self._claims: dict[str, str] = {}  # the path that encodes each content met in this run
-        self.batch_size = 4  # the model's own figure, once it has been needed
-        self.stopping = threading.Event()
 
     def read(self, stamps: dict[str, str]) -> list[Reading]:
         readings = [Reading(path, file_stamp) for path, file_stamp in stamps.items()]
-        batch: list[tuple[Reading, Image.Image]] = []
-        for reading in readings:
-            for shot, image in self._new_images(reading):
-                if self.stopping.is_set():
-                    return []
-                self._store.thumbnails.write(reading.digest, shot.start if shot else None, image)
-                reading.shots.append(shot)
-                batch.append((reading, image))
-                if len(batch) >= self.batch_size:
-                    self._encode(batch)
-        self._encode(batch)
+        if new := [reading for reading in readings if self._is_new(reading)]:
+            contents = self._decoding.decode([self._file(reading) for reading in new])
+            for reading, content in zip(new, contents, strict=True):
+                self._take(reading, content)
         return readings
 
-    def _encode(self, batch: list[tuple[Reading, Image.Image]]) -> None:
-        if batch:
-            vectors = self._encoder.encode_pictures([image for _, image in batch])
-            for (reading, _), vector in zip(batch, vectors, strict=True):
-                reading.vectors.append(vector)
-            self.batch_size = self._encoder.batch_size()
-            batch.clear()
-
-    def _new_images(self, reading: Reading) -> Iterator[tuple[Shot | None, Image.Image]]:
-        """The file's picture or keyframes, unless its content is encoded already. Notes any problem."""
-        path = self._folder / reading.path
+    def _is_new(self, reading: Reading) -> bool:
+        """Whether the file's content has yet to be encoded. Notes its digest, or any problem."""
+        last_stamp, last_digest = self._store.catalog.last_read(reading.path)
         try:
-            last_stamp, last_digest = self._store.catalog.last_read(reading.path)
-            reading.digest = last_digest if last_digest and last_stamp == reading.stamp else digest(path)
-            is_claimed = self._claims.setdefault(reading.digest, reading.path) != reading.path
-            if is_claimed or encoded_twins(self._store, self._vectors, reading.digest):
-                return
-            yield from self._decode(path, reading)
-            status = path.stat()
-            reading.taken = reading.taken or date.fromtimestamp(max(status.st_mtime, 0)).isoformat()
-            if stamp(status) != reading.stamp:
-                reading.problem, reading.stamp = "it changed while being read", None
-        except UnreadableError as error:
-            reading.problem = str(error)
-        except OSError as error:  # may pass, as when a drive is plugged back in
-            reading.problem, reading.stamp = error.strerror or str(error), None
+            is_unchanged = last_digest and last_stamp == reading.stamp
+            reading.digest = str(last_digest) if is_unchanged else digest(self._folder / reading.path)
+        except OSError as error:
+            reading.postpone(error.strerror or str(error))
+            return False
+        is_claimed = self._claims.setdefault(reading.digest, reading.path) != reading.path
+        return not (is_claimed or encoded_twins(self._store, self._vectors, reading.digest))
 
-    def _decode(self, path: Path, reading: Reading) -> Iterator[tuple[Shot | None, Image.Image]]:
-        if not is_video(reading.path):
-            picture = read_picture(path, self._side)
-            reading.taken = picture.taken
-            yield None, picture.image
-            return
-        reading.taken = videos.recorded_on(path)
+    def _file(self, reading: Reading) -> File:
         # Another model keeps the shots that marks refer to, whatever the detector would say today.
-        known = dict.fromkeys(twin.shot for twin in self._store.catalog.with_content(reading.digest))
-        if known:
-            yield from ((shot, videos.frame_at(path, shot.keyframe, self._side)) for shot in known if shot)
-        else:
-            yield from videos.shots(path, self._side)
+        twins = self._store.catalog.with_content(reading.digest) if is_video(reading.path) else []
+        known = dict.fromkeys(astuple(twin.shot) for twin in twins if twin.shot)
+        return File(str(self._folder / reading.path), reading.digest, is_video(reading.path), list(known))
+
+    def _take(self, reading: Reading, content: Content) -> None:
+        if content.problem:
+            reading.problem, reading.stamp = content.problem, None if content.may_pass else reading.stamp
+            return
+        try:
+            status = (self._folder / reading.path).stat()
+        except OSError as error:
+            reading.postpone(error.strerror or str(error))
+            return
+        if stamp(status) != reading.stamp:
+            reading.postpone("it changed while being read")
+            return
+        reading.taken = content.taken or date.fromtimestamp(max(status.st_mtime, 0)).isoformat()
+        reading.shots = [Shot(*times) if times else None for times in content.shots]
+        reading.vectors = content.vectors
+        for shot, jpeg in zip(reading.shots, content.thumbnails, strict=True):
+            self._store.thumbnails.keep(reading.digest, shot.start if shot else None, jpeg)

@@ -1,9 +1,11 @@
 """A store: the folder in which Warmer keeps all that it knows about one collection."""
 
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from PIL import Image
 
 from index import videos
@@ -14,20 +16,42 @@ from index.errors import NotFoundError, UnreadableError, WarmerError
 from index.neighbour_cache import NeighbourCache
 from index.neighbours import Neighbours
 from index.pictures import read_picture
-from index.progress import Report, no_report
+from index.progress import Progress, Report, no_report
 from index.scan import digest, stamp
 from index.thumbnails import SOURCE_SIDE, Thumbnails
 from index.vectors import Vectors
 
 OWN_VECTORS = "own:"  # starts the fingerprint of vectors that no encoder of ours made
+WRITER_LOCK = "index.lock"
+
+
+def _make_folder(path: Path) -> None:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise WarmerError(f"Cannot create the store {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def only_writer(path: Path, report: Report) -> Iterator[bool]:
+    """Wait until no other process adds items to the store at `path`. Yields whether one did."""
+    _make_folder(path)
+    lock, has_waited = FileLock(path / WRITER_LOCK), False
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.3 if has_waited else 0)
+        except Timeout:
+            has_waited = True
+            report(Progress("Waiting for another Warmer that is indexing this folder"))
+    try:
+        yield has_waited
+    finally:
+        lock.release()
 
 
 class Store:
     def __init__(self, path: Path) -> None:
-        try:
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise WarmerError(f"Cannot create the store {path}: {error.strerror}.") from error
+        _make_folder(path)
         self.path = path
         self.db = Database(path)
         self.catalog = Catalog(self.db)

@@ -11,6 +11,10 @@ SOURCE_SIDE = 288  # the shorter side to decode at: a 4:3 picture then fills a t
 END_OF_JPEG = b"\xff\xd9"
 
 
+def thumbnail(image: Image.Image) -> bytes:
+    return to_jpeg(image, LONGEST, quality=80)
+
+
 class Thumbnails:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -27,7 +31,10 @@ class Thumbnails:
         return jpeg if jpeg.endswith(END_OF_JPEG) else None
 
     def write(self, digest: str, start: float | None, image: Image.Image) -> bytes:
-        path, jpeg = self._path(digest, start), to_jpeg(image, LONGEST, quality=80)
+        return self.keep(digest, start, thumbnail(image))
+
+    def keep(self, digest: str, start: float | None, jpeg: bytes) -> bytes:
+        path = self._path(digest, start)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(jpeg)
         return jpeg

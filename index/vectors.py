@@ -1,14 +1,18 @@
 """One encoder's vectors: a memory-mapped float16 file in which an item's row is its number."""
 
 import os
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from index.catalog import hidden_from
 from index.database import LIST, Database, as_list
 from index.errors import WarmerError
+from index.halves import STORED, to_stored
 
-STORED = np.dtype("<f2")
+LISTED = 100_000  # items in one query
 
 
 class Vectors:
@@ -44,9 +48,9 @@ class Vectors:
             with self._db.transaction():  # measures again, now that no writer is under way
                 self._db.run(f"DELETE {lost}", self.encoder, self._rows_on_disk())
                 self._db.set("unfinished", True)
-                self._outdate_index()
+                self.outdate_index()
 
-    def _outdate_index(self) -> None:
+    def outdate_index(self) -> None:
         self._db.run("UPDATE encoders SET epoch = epoch + 1 WHERE id = ?", self.encoder)
 
     def array(self) -> np.ndarray:
@@ -59,41 +63,76 @@ class Vectors:
     def holds(self, items: list[int] | np.ndarray) -> np.ndarray:
         """Which of the items have a vector."""
         sql = f"SELECT item FROM encodings WHERE encoder = ? AND item IN {LIST}"
-        return np.isin(items, self._db.numbers(sql, self.encoder, as_list(items)))
+        held = np.zeros(len(items), bool)
+        for start in range(0, len(items), LISTED):
+            part = items[start : start + LISTED]
+            held[start : start + LISTED] = np.isin(part, self._db.numbers(sql, self.encoder, as_list(part)))
+        return held
+
+    def last_serial(self) -> int:
+        """Of any encoder."""
+        sql = f"SELECT coalesce(max(serial), 0) FROM encodings WHERE serial < {hidden_from('serial')}"
+        return int(self._db.value(sql))
 
     def added_since(self, serial: int) -> tuple[np.ndarray, int]:
         """The items encoded after `serial`, and the serial to pass next time."""
-        last = self._db.value("SELECT coalesce(max(serial), 0) FROM encodings")
+        last = self.last_serial()
         sql = "SELECT item FROM encodings WHERE serial > ? AND serial <= ? AND +encoder = ? ORDER BY serial"
         return self._db.numbers(sql, serial, last, self.encoder), last
 
     def write(self, items: np.ndarray, vectors: np.ndarray) -> None:
         """Store unit vectors. They reach the disk before the database says that they exist."""
-        vectors = vectors.astype(STORED)
+        rows = to_stored(vectors)
         with self._db.transaction():
-            if self.dimensions not in (0, vectors.shape[1]):
-                raise WarmerError(
-                    f"These vectors have {vectors.shape[1]} dimensions, but those stored as "
-                    f"{self.name!r} have {self.dimensions}."
-                )
-            self._db.run("UPDATE encoders SET dimensions = ? WHERE id = ?", vectors.shape[1], self.encoder)
+            self.set_dimensions(rows.shape[1])
             held = self.holds(items)
-            changed = ~held
-            changed[held] = (self.array()[items[held]] != vectors[held]).any(axis=1)
-            if (held & changed).any():
-                self._outdate_index()
+            changed = self.differ(items, rows, held)
             if changed.any():
-                self._write_rows(items[changed], vectors[changed])
-            new = ((self.encoder, item) for item in items[~held].tolist())
-            self._db.run_many("INSERT INTO encodings (encoder, item) VALUES (?, ?)", new)
+                self.outdate_index()
+            if (due := changed | ~held).any():
+                self.put(items[due], rows[due])
+                self.flush()
+            self.record(items[~held])
 
-    def _write_rows(self, items: np.ndarray, vectors: np.ndarray) -> None:
+    # The steps of `write`, for an import, which is too long for one transaction
+
+    def set_dimensions(self, dimensions: int) -> None:
+        if self.dimensions not in (0, dimensions):
+            raise WarmerError(
+                f"These vectors have {dimensions} dimensions, but those stored as "
+                f"{self.name!r} have {self.dimensions}."
+            )
+        self._db.run("UPDATE encoders SET dimensions = ? WHERE id = ?", dimensions, self.encoder)
+
+    def differ(self, items: np.ndarray, rows: np.ndarray, held: np.ndarray) -> np.ndarray:
+        """Which of the items are held with another vector."""
+        changed = held.copy()
+        changed[held] = (self.array()[items[held]].view(np.uint16) != rows[held].view(np.uint16)).any(axis=1)
+        return changed
+
+    def put(self, items: np.ndarray, rows: np.ndarray) -> None:
         # Plain writes, as a full disk would kill the process in the middle of writing to a memory map.
-        breaks = np.flatnonzero(np.diff(items) != 1) + 1
+        starts = np.flatnonzero(np.diff(items, prepend=-2) != 1).tolist()
         self._path.touch()
         with self._path.open("r+b") as file:
-            for run, rows in zip(np.split(items, breaks), np.split(vectors, breaks), strict=True):
-                file.seek(int(run[0]) * rows[0].nbytes)
-                file.write(rows.tobytes())
-            file.flush()
+            for start, stop in pairwise([*starts, len(items)]):
+                file.seek(int(items[start]) * rows[0].nbytes)
+                file.write(np.ascontiguousarray(rows[start:stop]))
+
+    def flush(self) -> None:
+        with self._path.open("r+b") as file:
             os.fsync(file.fileno())
+
+    def record(self, items: np.ndarray) -> None:
+        sql = "INSERT INTO encodings (encoder, item) SELECT ?, value FROM json_each(?)"
+        self._db.run(sql, self.encoder, as_list(items.tolist()))
+
+    def trim(self) -> None:
+        """Give back the space of rows at the end that were put, but never recorded."""
+        rows = self._db.value(
+            "SELECT coalesce(max(item) + 1, 0) FROM encodings WHERE encoder = ?", self.encoder
+        )
+        with suppress(OSError):  # Windows refuses while the file is mapped
+            os.truncate(self._path, rows * self.dimensions * STORED.itemsize)
+        if not rows:
+            self._db.run("UPDATE encoders SET dimensions = NULL WHERE id = ?", self.encoder)

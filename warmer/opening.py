@@ -8,9 +8,12 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from index import home, indexer, models
+from index.cluster.client import check_address
+from index.embedding_files import read_embeddings
 from index.encoders import load_encoder
 from index.errors import NotFoundError, WarmerError
-from index.own_vectors import add_vectors, as_matrix, check_ids
+from index.importer import finish_import, import_embeddings
+from index.own_vectors import Embeddings
 from index.progress import Progress, Report, no_report
 from index.store import Store
 from warmer.collection import Collection
@@ -22,23 +25,30 @@ PathName = str | os.PathLike[str]
 
 
 def index(
-    folder: PathName, model: str | Iterable[str] | None = None, *, progress: Report = no_report
+    folder: PathName,
+    model: str | Iterable[str] | None = None,
+    *,
+    ray: str | None = None,
+    progress: Report = no_report,
 ) -> Collection:
     """Index what is new in a folder, and open it. The pictures are only ever read.
 
     `model` is a Hugging Face name or a folder, or several to fuse; by default, those used last time.
+    `ray` spreads the work over a Ray cluster: "HOST:PORT", "auto", or "local" to start one.
     `progress` is called with a `Progress` as the work goes on.
     """
     path = full_path(folder)
+    if ray is not None:
+        check_address(ray)
     progress(Progress("Looking for pictures"))
     found = indexer.scan_folder(path)
     with _closed_on_error(home.store_for(path)) as store:
-        indexer.update(store, [str(name) for name in several(model)], progress, found)
+        indexer.update(store, [str(name) for name in several(model)], progress, found, ray)
     return Collection(store)
 
 
 def open(folder: PathName) -> Collection:
-    """Open an indexed folder, or a store made by `from_vectors`, without looking for changes."""
+    """Open an indexed folder, or a store of your own vectors, without looking for changes."""
     path = full_path(folder)
     location = home.find_store(path) or (path if home.is_store(path) else None)
     if location is None and not path.exists():
@@ -46,6 +56,7 @@ def open(folder: PathName) -> Collection:
     if location is not None:
         store = Store(location)
         if store.active():
+            finish_import(store)
             return Collection(store)
         store.close()
     raise NotFoundError(f"{path} has not been indexed yet.")
@@ -87,12 +98,44 @@ def from_vectors(
     """
     if isinstance(ids, str):
         raise WarmerError("`ids` must be a list of strings, one for each vector.")
-    ids = list(ids)
-    check_ids(ids)
-    matrix = as_matrix(vectors, ids)
-    with _closed_on_error(Store(full_path(store))) as opened:
-        add_vectors(opened, matrix, ids, name)
-    return Collection(opened)
+    return _indexed(import_embeddings(_own_store(store), Embeddings.of(vectors, list(ids)), name, no_report))
+
+
+def import_vectors(
+    store: PathName,
+    file: PathName,
+    ids: PathName | None = None,
+    *,
+    id_column: str | None = None,
+    vector_column: str | None = None,
+    name: str = "vectors",
+    progress: Report = no_report,
+) -> Collection:
+    """As `from_vectors`, from a .npy or Parquet file, or a folder of Parquet files, a block at a time.
+
+    `ids` is a file with an id for each vector, which .npy needs. Columns are found unless they are named.
+    """
+    progress(Progress("Reading ids"))
+    path, id_file = _own_store(store), None if ids is None else Path(ids).expanduser()
+    embeddings = read_embeddings(Path(file).expanduser(), id_file, id_column, vector_column)
+    opened = import_embeddings(path, embeddings, name, progress)
+    del embeddings  # the index needs the memory that the ids took
+    return _indexed(opened, progress)
+
+
+def _own_store(store: PathName) -> Path:
+    path = full_path(store)
+    if home.find_store(path):
+        raise WarmerError(f"{path} is an indexed folder of pictures: choose another folder for the store.")
+    return path
+
+
+def _indexed(store: Store, progress: Report = no_report) -> Collection:
+    with _closed_on_error(store):
+        for vectors in store.active():
+            store.neighbours(vectors, progress)
+        store.save_indexes()
+    return Collection(store)
 
 
 def full_path(name: PathName) -> Path:

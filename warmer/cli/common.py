@@ -22,9 +22,9 @@ Models = Annotated[
 ]
 
 
-def index_folder(folder: str, models: list[str] | None) -> Collection:
+def index_folder(folder: str, models: list[str] | None, ray: str | None = None) -> Collection:
     with progress_bar() as report:
-        collection = warmer.index(folder, models, progress=report)
+        collection = warmer.index(folder, models, ray=ray, progress=report)
     report_indexed(collection)
     return collection
 

@@ -30,9 +30,18 @@ def open_app(
     serve(folder, model or [], host, port, browser)
 
 
-def index(folder: Folder, model: Models = None) -> None:
+def index(
+    folder: Folder,
+    model: Models = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Work on a Ray cluster: HOST:PORT, auto, or local to start one."
+        ),
+    ] = None,
+) -> None:
     """Index what is new or changed in a folder."""
-    index_folder(folder, model).close()
+    index_folder(folder, model, ray).close()
 
 
 def search(
