@@ -6,6 +6,7 @@ CREATE TABLE jobs (
     multi INTEGER NOT NULL,
     updated REAL NOT NULL,
     revision INTEGER NOT NULL DEFAULT 0,  -- rises whenever the classes or labels change
+    seedings INTEGER NOT NULL DEFAULT 0,  -- how often detectors' scores were stored for its classes
     sheet TEXT,                           -- JSON: the page that the person is on
     audit TEXT                            -- JSON: the last random sample, with the guesses of that moment
 );

@@ -173,3 +173,7 @@ class JobRecord:
             "UPDATE classes SET scores = ? WHERE job = ? AND id = ?",
             ((column.astype("<f2").tobytes(), self.id, number) for number, column in scores),
         )
+        self._db.run("UPDATE jobs SET seedings = seedings + 1 WHERE id = ?", self.id)
+
+    def seedings(self) -> int:
+        return int(self._column("seedings"))

@@ -6,7 +6,7 @@ import numpy as np
 
 from labeling.answers import from_text
 from labeling.classes import Classes
-from labeling.verdicts import YES, Answers
+from labeling.verdicts import YES
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,3 @@ class Labels:
 
     def names(self, row: int, verdict: int = YES) -> tuple[str, ...]:
         return tuple(self.classes.names[column] for column in np.flatnonzero(self.verdicts[row] == verdict))
-
-    def answers(self, items: np.ndarray) -> Answers:
-        """The answers that say something about the sorted `items`, by position among them."""
-        _, rows, mine = np.intersect1d(items, self.items, assume_unique=True, return_indices=True)
-        tells = self.verdicts[mine].any(axis=1)
-        return Answers(rows[tells], self.verdicts[mine[tells]])

@@ -13,3 +13,10 @@ class Answers:
 
     rows: np.ndarray  # (l,) distinct positions among the collection's items, rising
     verdicts: np.ndarray  # (l, classes) int8: YES, NO or UNKNOWN
+
+
+def answers_among(items: np.ndarray, judged: np.ndarray, verdicts: np.ndarray) -> Answers:
+    """The verdicts on the `judged` items that say something about the sorted `items`."""
+    _, rows, found = np.intersect1d(items, judged, assume_unique=True, return_indices=True)
+    tells = verdicts[found].any(axis=1)
+    return Answers(rows[tells], verdicts[found[tells]])

@@ -6,7 +6,9 @@
 >>> search.mark(relevant=[page[0].id], irrelevant=[page[1].id])
 """
 
-from warmer.imports import own_packages
+from typing import TYPE_CHECKING, Any
+
+from warmer.imports import load, own_packages
 
 with own_packages():
     from index.errors import NotFoundError, WarmerError
@@ -22,17 +24,39 @@ with own_packages():
     from warmer.opening import from_vectors, index, open
     from warmer.searching import Search
 
+if TYPE_CHECKING:
+    from labeling.adaptation import (
+        AdaptiveSVM,
+        Combined,
+        CrossDomainSVM,
+        FeatureReplication,
+        NewOnly,
+        OldOnly,
+        adapt,
+    )
+    from warmer.concepts.detections import Detections
+    from warmer.concepts.detectors import Detectors
+
 __all__ = [
+    "AdaptiveSVM",
     "Collection",
+    "Combined",
+    "CrossDomainSVM",
+    "Detections",
+    "Detectors",
+    "FeatureReplication",
     "Hit",
     "Job",
+    "NewOnly",
     "NotFoundError",
+    "OldOnly",
     "Prediction",
     "Progress",
     "RankedList",
     "Region",
     "Search",
     "WarmerError",
+    "adapt",
     "demo",
     "from_vectors",
     "index",
@@ -40,3 +64,15 @@ __all__ = [
     "rerank",
     "score_eeg",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Load what needs scikit-learn on first use, as that takes most of a second to import."""
+    if name not in __all__:
+        raise AttributeError(f"module 'warmer' has no attribute {name!r}")
+    is_ours = name in ("Detections", "Detectors")
+    return getattr(load(f"warmer.concepts.{name.lower()}" if is_ours else "labeling.adaptation"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

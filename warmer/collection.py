@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
@@ -24,15 +24,21 @@ from warmer import truth
 from warmer.engine import Engine
 from warmer.evaluation import Evaluation
 from warmer.hits import Hit, Region, Source, as_hit, as_hits, as_item, as_items, several
+from warmer.imports import load
 from warmer.jobs.job import Job
 from warmer.jobs.opening import open_job, start_job
 from warmer.jobs.spaces import Spaces
 from warmer.lists.ranked import RankedList, Row
 from warmer.lists.reranking import match_rows, rerank_rows, triage_items, triage_rows
+from warmer.naming import MAX_NAME, checked_name
 from warmer.options import Options, checked_options
-from warmer.searching import MAX_NAME, Search, checked_count, checked_name
+from warmer.searching import Search, checked_count
 from warmer.simulation import Habits, simulate
 from warmer.terms import encode_terms, query_terms, word_terms
+
+if TYPE_CHECKING:
+    from warmer.concepts.detections import Detections
+    from warmer.concepts.detectors import Detectors, Work
 
 Examples = Iterable[Source | Region] | Source | Region | None
 Scores = Mapping[str, float] | Iterable[tuple[str, float]]
@@ -228,6 +234,19 @@ class Collection:
 
     def open_job(self, job_id: int) -> Job:
         return open_job(self._store, self._spaces, job_id)
+
+    def detect(
+        self,
+        detectors: "Detectors | str | os.PathLike[str]",
+        labels: "Work | None" = None,
+        *,
+        method: str = "auto",
+        diffusion: float | None = None,
+    ) -> "Detections":
+        """Score every item with detectors, or a file of them, adapted to any jobs or searches made here."""
+        return load("warmer.concepts.detections").detect(
+            self, self._store, detectors, labels, method, diffusion
+        )
 
     # Noisy lists
 

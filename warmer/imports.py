@@ -1,8 +1,10 @@
 """Let `import warmer` work beside a user's own `search.py` or `index.py`."""
 
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
@@ -11,6 +13,7 @@ from types import ModuleType
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = ("index", "search", "labeling")  # in the order in which they import each other
 
+_loading = threading.RLock()
 _hidden: dict[str, ModuleType] = {}  # Warmer's modules whose names a user's have taken
 
 
@@ -18,7 +21,7 @@ _hidden: dict[str, ModuleType] = {}  # Warmer's modules whose names a user's hav
 def own_packages() -> Iterator[None]:
     """Inside, the common names mean Warmer's packages. Afterwards they mean the user's again.
 
-    Warmer's modules keep what they imported, so they must import these packages at the top, never on use.
+    Warmer's modules keep what they imported, so they import these packages at the top, or through `load`.
     """
     taken = [name for name in PACKAGES if _is_taken(name)]
     theirs = _take_modules(taken)
@@ -33,6 +36,12 @@ def own_packages() -> Iterator[None]:
     finally:
         _hidden.update(_take_modules(taken))
         sys.modules.update(theirs)
+
+
+def load(name: str) -> ModuleType:
+    """Import one of Warmer's modules on use, for those that take long to load."""
+    with _loading, own_packages():
+        return import_module(name)
 
 
 def _is_taken(name: str) -> bool:

@@ -27,6 +27,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def blend(weights: dict[str, float]) -> str:
+    """Methods with their shares, the largest first."""
+    ranked = sorted(weights.items(), key=lambda pair: -pair[1])
+    parts = [
+        (name.replace("_", " ").replace("svm", "SVM"), share) for name, share in ranked if share >= 0.005
+    ]
+    return parts[0][0] if len(parts) == 1 else ", ".join(f"{name} {share:.0%}" for name, share in parts)
+
+
 def report_indexed(collection: Collection) -> None:
     skipped = collection.skipped()
     for path, problem in skipped.items():

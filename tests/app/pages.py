@@ -26,6 +26,10 @@ class Tab:
         expect(self.page.locator(f".app[data-page='{number}']")).to_be_visible()
         return self
 
+    def on_sheet(self, number):
+        expect(self.page.locator(f".app[data-sheet='{number}']")).to_be_visible()
+        return self
+
     def has_found(self, count):
         """The tray shows only what the server has stored."""
         expect(self.page.locator(".tray .count")).to_have_text(str(count))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import typer
 
 from warmer import WarmerError
-from warmer.cli import evaluating, importing, labelling, reranking, searching
+from warmer.cli import concepts, evaluating, importing, labelling, reranking, searching
 from warmer.terminal import say
 
 cli = typer.Typer(
@@ -31,11 +31,12 @@ COMMANDS: dict[str, Callable[..., None]] = {
 }
 for name, command in COMMANDS.items():
     cli.command(name)(command)
+cli.add_typer(concepts.commands, name="concepts")
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+    if not arguments or arguments[0] not in (*COMMANDS, "concepts", "-h", "--help"):
         arguments.insert(0, "open")
     try:
         cli(arguments, prog_name="warmer")

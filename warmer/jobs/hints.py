@@ -14,7 +14,10 @@ from index.vectors import Vectors
 from labeling.classes import Classes
 from labeling.learning import Hints
 
-PROMPT = "a photo of {}"
+
+def phrase(name: str) -> str:
+    """Names often come from folders, as in "012.Yellow_headed_Blackbird"."""
+    return "a photo of " + re.sub(r"[-_\s]+", " ", re.sub(r"^\d+[._](?=[^\W\d])", "", name))
 
 
 def vectors_like(store: Store, rows: np.ndarray, what: str) -> Vectors:
@@ -33,6 +36,22 @@ def keep_given(store: Store, record: JobRecord, names: list[str], given: ArrayLi
     classes, encoder = Classes(record.classes()), vectors_like(store, matrix, "Each class vector").encoder
     rows = zip(names, unit(matrix), strict=True)
     record.keep_vectors(encoder, ((classes.ids[classes.column(name)], None, row) for name, row in rows))
+    record.touch()
+
+
+def keep_scores(store: Store, job_id: int, names: list[str], items: np.ndarray, scores: np.ndarray) -> None:
+    """`scores` has a row for each of the sorted items, and a column for each name."""
+
+    def by_number(column: np.ndarray) -> np.ndarray:
+        spread = np.full(items[-1] + 1, np.nan, np.float32)
+        spread[items] = column.clip(-100, 100)
+        return spread
+
+    record = JobRecord(store.db, job_id)
+    classes = Classes(record.classes())
+    record.keep_scores(
+        zip((classes.ids[classes.column(name)] for name in names), map(by_number, scores.T), strict=True)
+    )
     record.touch()
 
 
@@ -58,7 +77,7 @@ def _vectors_by_class(
         if row.heir and (row.id not in known or known[row.id][0] not in (None, row.name))
     ]
     if lacking and vectors.reads_text:
-        phrases = [PROMPT.format(re.sub(r"[_\s]+", " ", row.name)) for row in lacking]
+        phrases = [phrase(row.name) for row in lacking]
         encoded = zip(lacking, store.encoder(vectors).encode_words(phrases), strict=True)
         record.keep_vectors(vectors.encoder, [(row.id, row.name, vector) for row, vector in encoded])
         known = record.vectors(vectors.encoder)

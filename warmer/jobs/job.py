@@ -14,7 +14,9 @@ from warmer.jobs.files import ImportReport
 from warmer.jobs.results import Doubt, JobProgress, Prediction
 from warmer.jobs.sheets import AUDIT_SIZE, Sheets
 from warmer.jobs.state import State
-from warmer.searching import Items, checked_count, checked_name
+from warmer.judgements import Judgements
+from warmer.naming import checked_name
+from warmer.searching import Items, checked_count
 
 Names = str | Iterable[str] | None
 
@@ -113,6 +115,10 @@ class Job:
 
     def progress(self) -> JobProgress:
         return results.progress(self._state.outcome(), choosing.last_audit(self._state))
+
+    def judgements(self) -> Judgements:
+        labels = self._state.labels()
+        return Judgements(self._store, labels.classes.names, labels.items, labels.verdicts)
 
     # Classes
 

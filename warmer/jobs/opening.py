@@ -14,7 +14,7 @@ from warmer.jobs.hints import keep_given
 from warmer.jobs.job import Job
 from warmer.jobs.spaces import Spaces
 from warmer.jobs.state import State
-from warmer.searching import checked_name
+from warmer.naming import checked_name
 
 
 def open_job(store: Store, spaces: Spaces, job_id: int) -> Job:

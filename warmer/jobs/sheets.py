@@ -146,7 +146,8 @@ class Sheets:
 
         audit = choosing.last_audit(self._state)
         left = unanswered(audit.items if audit else [])
-        if may_draw and not len(left):
+        estimate = audit.estimate(outcome.labels) if audit else None
+        if may_draw and not len(left) and (estimate is None or estimate.labels_since):
             return unanswered(choosing.new_audit(self._state, outcome, AUDIT_SIZE).items)
         return left
 

@@ -12,6 +12,7 @@ from labeling.classes import Classes
 from labeling.labels import Labels
 from labeling.learning import Learner, Space, clusters
 from labeling.outcome import Outcome
+from labeling.verdicts import answers_among
 from warmer.jobs.hints import class_scores, class_vectors
 from warmer.jobs.spaces import Spaces
 
@@ -53,7 +54,8 @@ class State:
 
         def learn() -> Outcome:
             labels = self._labels(revisions)
-            beliefs = self._learner(space, labels.classes).fit(labels.answers(space.items))
+            answers = answers_among(space.items, labels.items, labels.verdicts)
+            beliefs = self._learner(space, labels.classes).fit(answers)
             return Outcome(space.items, beliefs, labels)
 
         return self._kept("outcome", (_Same(space), revisions[0]), learn)
@@ -66,7 +68,9 @@ class State:
             return Learner(space, len(classes), replace(hints, scores=scores), self.record.multi)
 
         meaning = None if hints.vectors is None else hints.vectors.tobytes()
-        return self._kept("learner", (_Same(space), classes.members, meaning), prepare)
+        return self._kept(
+            "learner", (_Same(space), classes.members, meaning, self.record.seedings()), prepare
+        )
 
     def groups(self, count: int | None, *, may_lag: bool = False) -> list[np.ndarray]:
         """The collection in clusters of item numbers. They do not depend on the labels."""

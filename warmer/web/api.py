@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from warmer import NotFoundError, WarmerError
-from warmer.web import item_routes, job_routes, list_routes, schemas, search_routes
+from warmer.web import concept_routes, item_routes, job_routes, list_routes, schemas, search_routes
 from warmer.web.item_routes import OpenEntry
 from warmer.web.library import Entry, Library
 
@@ -57,6 +57,7 @@ def create_api(library: Library) -> FastAPI:
         return _state(entry)
 
     api.include_router(search_routes.router, prefix="/collections/{key}/searches")
+    api.include_router(concept_routes.router, prefix="/collections/{key}")
     api.include_router(job_routes.router, prefix="/collections/{key}/jobs")
     api.include_router(item_routes.router, prefix="/collections/{key}/items/{number}")
     api.include_router(list_routes.router)

@@ -1,18 +1,20 @@
 """Labelling: the form that starts a job, and the job's grid."""
 
 from html import escape
+from pathlib import Path
 from urllib.parse import quote
 
 import streamlit as st
 
 from warmer import Job, NotFoundError, WarmerError
 from warmer.jobs.class_lists import class_names
+from warmer.naming import MAX_NAME, checked_name, free_name
 from warmer.terminal import printable
 from warmer.web.library import Entry
 from warmer.web.pages import managing, sidebar
 from warmer.web.pages.components import component
 from warmer.web.pages.places import as_id, go_to
-from warmer.web.pages.text import literal
+from warmer.web.pages.text import literal, working
 
 
 def show(entry: Entry, wanted: str) -> None:
@@ -40,6 +42,7 @@ def show(entry: Entry, wanted: str) -> None:
 def show_form(entry: Entry) -> None:
     sidebar.show(entry, None)
     collection = entry.collection
+    taken = [summary.name for summary in collection.jobs()]
     with st.container(key="form-page"):
         st.header("Label these pictures", anchor=False)
         st.markdown(
@@ -47,7 +50,7 @@ def show_form(entry: Entry) -> None:
             "Leave the classes empty to start by naming groups of similar pictures."
         )
         with st.form("new-job"):
-            name = st.text_input("Name of the job", free_name(entry, "Labels"), max_chars=200)
+            name = st.text_input("Name of the job", free_name("Labels", taken), max_chars=MAX_NAME)
             guessing = (
                 "Warmer guesses from the names, so use plain English. " if collection.reads_text else ""
             )
@@ -60,30 +63,20 @@ def show_form(entry: Entry) -> None:
             is_submitted = st.form_submit_button("Start labelling", type="primary")
         if not is_submitted:
             return
-        try:
-            if " ".join(name.split()) in [summary.name for summary in collection.jobs()]:
+        with working("Starting"):
+            if checked_name(name) in taken:
                 raise WarmerError(f"There is already a job named {name!r}: choose another name.")
             job = collection.label(name, class_names(typed), multi=multi)
-            sources = [collection.folder] if from_folders else []
+            sources = [collection.folder] if collection.folder and from_folders else []
             _import(job, [*sources, *([upload.getvalue()] if upload else [])], upload.name if upload else "")
-        except WarmerError as error:
-            st.error(literal(error), icon=":material/error:")
-        else:
             go_to(entry, job=job.id)
             st.rerun()
 
 
-def free_name(entry: Entry, wanted: str) -> str:
-    taken = {summary.name for summary in entry.collection.jobs()}
-    names = [wanted, *(f"{wanted} {number}" for number in range(2, len(taken) + 2))]
-    return next(name for name in names if name not in taken)
-
-
-def _import(job: Job, sources: list, name: str) -> None:
+def _import(job: Job, sources: list[Path | bytes], name: str) -> None:
     """If it fails, the new job goes too, so that the form can be sent again."""
     try:
-        with st.spinner("Reading the labels"):
-            reports = [job.import_labels(source, name) for source in sources]
+        reports = [job.import_labels(source, name) for source in sources]
     except WarmerError:
         job.delete()
         raise

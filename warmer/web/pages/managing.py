@@ -3,7 +3,7 @@
 import streamlit as st
 
 from warmer import Job, Search, WarmerError
-from warmer.searching import MAX_NAME
+from warmer.naming import MAX_NAME
 from warmer.terminal import printable
 from warmer.web.library import Entry
 from warmer.web.pages.places import go_to

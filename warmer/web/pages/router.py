@@ -6,7 +6,15 @@ import streamlit as st
 
 from warmer import WarmerError
 from warmer.web.library import Library
-from warmer.web.pages import job_page, list_page, rerank_page, search_page, start_page, triage_page
+from warmer.web.pages import (
+    concepts_page,
+    job_page,
+    list_page,
+    rerank_page,
+    search_page,
+    start_page,
+    triage_page,
+)
 from warmer.web.pages.places import go_to
 from warmer.web.pages.text import literal
 
@@ -40,6 +48,8 @@ def _route(library: Library) -> None:
         triage_page.show(library, entry)
     elif address.get("view") == "label":
         job_page.show_form(entry)
+    elif address.get("view") == "concepts":
+        concepts_page.show(entry)
     elif "job" in address:
         job_page.show(entry, address["job"])
     elif "list" in address:

@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from warmer import Hit, NotFoundError, Region, Search, WarmerError
+from warmer import Hit, NotFoundError, Region, Search
 from warmer.web.item_routes import item_url
 from warmer.web.library import Entry
 from warmer.web.pages import search_settings, sidebar
 from warmer.web.pages.components import component
 from warmer.web.pages.places import as_id, go_to
-from warmer.web.pages.text import literal
+from warmer.web.pages.text import literal, working
 
 
 def show(entry: Entry) -> None:
@@ -120,12 +120,8 @@ def _answer(entry: Entry, search: Search, request: dict[str, Any]) -> None:
 
 
 def _start(entry: Entry, previous: Search, text: str, like: list[Any]) -> None:
-    try:
-        with st.spinner("Reading your query. The first one takes a few seconds."):
-            go_to(entry, entry.collection.search(text, like=like, **vars(previous.options)))
-    except WarmerError as error:
-        st.error(literal(error), icon=":material/error:")
-    else:
+    with working("Reading your query"):
+        go_to(entry, entry.collection.search(text, like=like, **vars(previous.options)))
         st.rerun()
 
 

@@ -26,6 +26,7 @@ def show(entry: Entry | None, current: int | None) -> None:
         with st.container(key="folder-actions", gap=None):
             if entry and entry.collection.models:
                 _link("Label pictures", "sell", partial(go_to, entry, view="label"))
+                _link("Concept detectors", "hub", partial(go_to, entry, view="concepts"))
                 _link("Rerank a list", "low_priority", partial(go_to, entry, view="rerank"))
                 _link("Triage from scores", "neurology", partial(go_to, entry, view="triage"))
             if entry and entry.collection.folder:

@@ -10,7 +10,7 @@ import streamlit as st
 from warmer import WarmerError, demo, opening
 from warmer.web.library import Entry, Library
 from warmer.web.pages.places import go_to
-from warmer.web.pages.text import literal
+from warmer.web.pages.text import literal, working
 
 RECENT = 8
 
@@ -46,12 +46,8 @@ def _open_typed(library: Library, typed: str) -> None:
 
 
 def _open(action: Callable[[], Entry], waiting: str) -> None:
-    try:
-        with st.spinner(waiting):
-            go_to(action())
-    except WarmerError as error:
-        st.error(literal(error), icon=":material/error:")
-    else:
+    with working(waiting):
+        go_to(action())
         st.rerun()
 
 

@@ -1,0 +1,69 @@
+"""Concept detectors in Chromium, and over HTTP."""
+
+import base64
+
+import pytest
+from playwright.sync_api import expect
+
+import warmer
+from tests.support import make_pictures
+
+ODD = "<b>warm</b> & *bright*"
+
+
+@pytest.fixture
+def labelled(photos):
+    job = photos.label("colours", ["red", "gold", "blue", ODD], multi=True)
+    tags = {"red": ["red", ODD], "gold": ["gold", ODD], "blue": ["blue"], "green": []}
+    job.assign({item: tags[item.split("/")[0]] for item in photos.ids()})
+    return job
+
+
+def test_train_in_one_folder_and_apply_in_another(visit, serve, labelled, server, tmp_path):
+    tab = visit(server.url).on_page(1)
+    tab.button("Concept detectors").click()
+    tab.button("Train detectors").click()
+    tab.shows("Saved 4 detectors")
+    with tab.page.expect_download() as started:
+        tab.button("Download the file").click()
+    assert len(warmer.Detectors.load(started.value.path()).concepts) == 4
+
+    other = serve(make_pictures(tmp_path / "other", 40, first=100), "--model", "pixels").wait_for_indexing()
+    tab = visit(f"{other.url}&view=concepts")
+    tab.button("Apply detectors").click()
+    expect(tab.page.locator(".concept").first).to_contain_text(f"{ODD} 20 likely")
+    expect(tab.page.locator(".matches").first.locator("img[alt^='red'], img[alt^='gold']")).to_have_count(8)
+    tab.page.get_by_role("tab", name="Concept graph").click()
+    drawings = tab.page.locator("[data-testid=stImage] img")
+    expect(drawings).to_have_count(2)
+    expect(drawings.last).not_to_have_js_property("naturalWidth", 0)
+
+    tab.page.get_by_role("tab", name="Best matches").click()
+    tab.page.locator("[class*=st-key-search-concept-2] button").click()
+    assert all(item.startswith("blue") for item in tab.on_page(1).ids()[:5])
+    tab.button("Concept detectors").click()
+    tab.button("Start a labelling job").click()
+    tab.button("Start").click()
+    tab.on_sheet(1).shows("several classes a picture")
+
+
+def test_detectors_for_another_model_are_refused_on_the_page(visit, serve, labelled, tmp_path):
+    warmer.Detectors.train(labelled).save(tmp_path / "colours.detectors")
+    other = serve(make_pictures(tmp_path / "other", 8), "--model", "classic").wait_for_indexing()
+    tab = visit(f"{other.url}&view=concepts")
+    tab.page.locator("input[type=file]").set_input_files(tmp_path / "colours.detectors")
+    tab.shows("colours.detectors")
+    tab.page.wait_for_load_state("networkidle")
+    tab.button("Apply detectors").click()
+    tab.shows("These detectors were trained on pixels")
+
+
+def test_the_routes(labelled, server):
+    file = server.http.post(f"{server.api}/detectors", json={"jobs": [labelled.id]}).content
+    body = {"data": base64.b64encode(file).decode(), "jobs": [labelled.id], "count": 15, "seed": "again"}
+    answer = server.http.post(f"{server.api}/detections", json=body).json()
+    red = answer["concepts"][0]
+    assert (red["name"], red["count"], {item[:3] for item in red["top"]}) == ("red", 15, {"red"})
+    assert server.http.get(f"{server.api}/jobs/{answer['job']}").json()["classes"] == labelled.classes
+    assert server.http.post(f"{server.api}/detectors", json={}).status_code == 400
+    assert server.http.post(f"{server.api}/detections", json={"data": "anVuaw=="}).status_code == 400

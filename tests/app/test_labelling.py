@@ -1,0 +1,200 @@
+"""Labelling in Chromium, and over HTTP."""
+
+import base64
+
+import pytest
+from playwright.sync_api import expect
+
+import warmer
+from tests.support import COLOURS, wait_until
+
+KEYS = dict(zip(COLOURS, "1234", strict=True))
+
+
+def colour(item):
+    return item.split("/")[0]
+
+
+@pytest.fixture
+def stored(server, folder):
+    """The labels of a job, as another process finds them."""
+    with warmer.open(folder) as photos:
+        yield lambda name="colours": {
+            item: list(names) for item, names in photos.label(name).labels().items()
+        }
+
+
+def start(visit, server, classes=COLOURS, multi=False, labels=()):
+    made = server.http.post(
+        f"{server.api}/jobs", json={"name": "colours", "classes": list(classes), "multi": multi}
+    )
+    given = [{"item": item, "classes": [name]} for item, name in dict(labels).items()]
+    server.http.post(
+        f"{server.api}/jobs/{made.json()['id']}/labels", json={"labels": given}
+    ).raise_for_status()
+    return visit(f"{server.url}&job={made.json()['id']}").on_sheet(1)
+
+
+def every(folder, step):
+    items = sorted(str(path.relative_to(folder)) for path in folder.rglob("*.png"))
+    return {item: colour(item) for item in items[::step]}
+
+
+def test_from_the_form_to_an_export(visit, server, stored):
+    tab = visit(server.url).on_page(1)
+    tab.button("Label pictures").click()
+    tab.page.get_by_label("Name of the job").fill("colours")
+    tab.page.get_by_label("Classes, one on each line").fill("red\ngreen\nblue\ngold")
+    tab.button("Start labelling").click()
+    first = tab.on_sheet(1).ids()
+    tab.press(*(KEYS[colour(item)] for item in first[:20]), "-", "Enter")
+    second = tab.on_sheet(2).ids()
+    expected = {item: [colour(item)] for item in first[:20]} | {first[20]: []}
+    assert stored() == expected and not set(first) & set(second)
+
+    tab.tiles.first.locator(".caption").click()
+    tab.has_found(22)
+    tab.page.reload()
+    assert tab.on_sheet(2).ids() == second
+    tab.has_verdict(0, "relevant")
+    tab.press("Control+z")
+    tab.has_verdict(0, "")
+    tab.press("Control+z")
+    assert tab.on_sheet(1).ids() == first and stored() == expected
+
+    tab.button("Export").click()
+    with tab.page.expect_download() as started:
+        tab.dialog.get_by_role("button", name="Export").click()
+    assert len(started.value.path().read_text().splitlines()) == 61
+
+
+def test_type_ahead_finds_and_adds_classes(visit, server, stored):
+    odd = "<img src=x onerror=alert(1)>"
+    tab = start(visit, server, ["Granny-Smith", "Crème brûlée", odd, *"abcdefghij"])
+    items = tab.ids()
+    for typed in ("gr sm", "creme", "img", "rust", "RUST"):
+        tab.page.keyboard.type(typed)
+        tab.press("Enter")
+    tab.tiles.nth(6).click()
+    tab.tiles.nth(8).click(modifiers=["Shift"])
+    tab.page.locator(".choice", has_text="Granny-Smith").click()
+    tab.has_found(8)
+    names = ["Granny-Smith", "Crème brûlée", odd, "rust", "rust", None, *["Granny-Smith"] * 3]
+    assert stored() == {item: [name] for item, name in zip(items, names, strict=False) if name}
+
+
+def test_review_needs_a_click_only_for_exceptions(visit, server, stored, folder):
+    given = every(folder, 5)
+    tab = start(visit, server, labels=given)
+    tab.button("Review").click()
+    tab.on_sheet(2).page.get_by_label("Class to show").select_option("blue")
+    guessed = tab.on_sheet(3).ids()
+    assert set(tab.verdicts()) == {"relevant"}
+    tab.tiles.nth(0).click()
+    tab.press("ArrowRight", KEYS["gold"])
+    assert tab.verdicts()[:3] == ["irrelevant", "irrelevant", "relevant"]
+    tab.press("Enter")
+    tab.on_sheet(4)
+    new = {item: names for item, names in stored().items() if item not in given}
+    assert new == {guessed[1]: ["gold"]} | {item: ["blue"] for item in guessed[2:]}
+
+
+def test_starting_from_groups(visit, server, stored):
+    tab = start(visit, server, [])
+    group = tab.ids()
+    tab.tiles.last.click()
+    tab.page.keyboard.type("mine")
+    tab.press("Enter")
+    assert not set(tab.on_sheet(2).ids()) & set(group)
+    assert stored() == {item: ["mine"] for item in group[:-1]}
+
+
+def test_a_doubted_label_is_changed_only_on_request(visit, server, stored, folder):
+    tab = start(visit, server, labels=every(folder, 2) | {"red/004.png": "blue"})
+    tab.page.locator("button.warning").click()
+    assert tab.on_sheet(2).ids()[0] == "red/004.png" and stored()["red/004.png"] == ["blue"]
+    tab.press("+")
+    wait_until(lambda: stored()["red/004.png"] == ["red"])
+
+
+def test_an_audit_hides_the_guesses_and_gives_an_interval(visit, server, folder):
+    tab = start(visit, server, labels=every(folder, 2))
+    tab.button("Audit").click()
+    for sheet in (2, 3):
+        items = tab.on_sheet(sheet).ids()
+        expect(tab.tiles.last.locator(".caption")).to_have_text("")
+        tab.press(*(KEYS[colour(item)] for item in items), "Enter")
+    tab.shows("The audit is complete")
+    tab.shows("(89% to 100%) in an audit of 30.")
+
+
+def test_several_classes_a_picture_also_in_the_zoomed_view(visit, server, stored):
+    tab = start(visit, server, multi=True)
+    items = tab.ids()
+    tab.press("1", "2", "3", "2", "ArrowRight", "Space", "4")
+    expect(tab.dialog.locator(".says")).to_have_text("gold")
+    tab.press("Space")
+    tab.has_found(2)
+    assert stored() == {items[0]: ["red", "blue"], items[1]: ["gold"]}
+
+
+def test_the_dialogs_for_classes_and_importing(visit, server, stored, tmp_path):
+    tab = start(visit, server)
+    (tmp_path / "labels.csv").write_text("path;label\nred/000.png;red\ngold/003.png;gold\nlost.png;red\n")
+    tab.button("Import").click()
+    tab.dialog.get_by_label("Labels file").set_input_files(tmp_path / "labels.csv")
+    tab.dialog.get_by_role("button", name="Import").click()
+    tab.shows("lost.png")
+    tab.press("Escape")
+
+    tab.button("Classes").click()
+    tab.dialog.get_by_label("Name of red").fill("warm")
+    tab.press("Enter")
+    expect(tab.dialog.get_by_label("Name of warm")).to_be_visible()
+    tab.dialog.get_by_label("Merge or remove gold").focus()
+    tab.dialog.get_by_label("Merge or remove gold").select_option("warm")
+    expect(tab.dialog.get_by_label("Name of gold")).to_be_hidden()
+    assert stored() == {"red/000.png": ["warm"], "gold/003.png": ["warm"]}
+
+
+def test_labels_given_while_the_server_is_down_are_kept(visit, serve, server, stored, folder):
+    tab = start(visit, server)
+    items = tab.ids()
+    server.kill()
+    tab.press("1", "2")
+    tab.shows("Your clicks are kept in this browser")
+    serve(folder, port=server.port)
+    wait_until(lambda: stored() == {items[0]: ["red"], items[1]: ["green"]})
+
+
+def test_the_command_opens_the_job(visit, serve, photos, folder):
+    server = serve("label", folder, "birds", "--class", "wren")
+    visit(server.url).on_sheet(1).shows("wren")
+
+
+def test_the_routes(server, tmp_path):
+    http = server.http
+    job = f"{server.api}/jobs/" + str(
+        http.post(f"{server.api}/jobs", json={"name": "c", "classes": list(COLOURS)}).json()["id"]
+    )
+    asked = http.get(f"{job}/suggestions", params={"count": 16}).json()
+    labels = [{"item": item, "classes": [colour(item)]} for item in asked]
+    assert http.post(f"{job}/labels", json={"labels": labels}).status_code == 204
+    guesses = http.get(f"{job}/predictions").json()
+    assert sum(guess["label"] == colour(item) for item, guess in guesses.items()) > 55
+    assert http.get(f"{job}/progress").json()["progress"]["labelled"] == 16
+    assert {colour(item) for item in http.get(f"{job}/review?name=red").json()} == {"red"}
+    assert len(http.post(f"{job}/audit?count=5").json()) == 5
+
+    exported = http.get(f"{job}/export", params={"format": "label-studio", "predictions": False}).content
+    assert http.post(f"{job}/undo").json() == {"undone": True} and http.get(f"{job}/labels").json() == {}
+    assert (
+        http.post(f"{job}/import", json={"data": base64.b64encode(exported).decode()}).json()["labels"] == 16
+    )
+    assert http.post(f"{job}/import", json={}).json()["labels"] == 60
+    assert http.post(f"{job}/export", json={"destination": str(tmp_path / "set")}).json() == {"count": 60}
+    assert http.post(f"{job}/export", json={"destination": str(tmp_path / "set")}).status_code == 400
+
+    assert http.post(f"{job}/confirm", json={"items": asked, "name": "pink"}).status_code == 404
+    assert http.post(f"{job}/classes", json={"names": ["a\nb"]}).status_code == 422
+    assert http.delete(job).status_code == 204 and http.get(job).status_code == 404

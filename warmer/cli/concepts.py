@@ -1,0 +1,95 @@
+"""The `concepts` commands."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import warmer
+from warmer import Collection, Job, NotFoundError, Search
+from warmer.cli.common import AsJson, Folder, open_folder, print_hits, print_line, refuse_taken
+from warmer.cli.labelling import job_or_search
+from warmer.opening import DEFAULT_MODEL
+from warmer.terminal import blend, counted, say
+
+commands = typer.Typer(help="Train concept detectors on one collection, and apply them to another.")
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A file of detectors.")]
+
+
+def _works(collection: Collection, names: list[str]) -> list[Job | Search]:
+    return [job_or_search(collection, name) for name in names]
+
+
+def _open_for(folder: str, models: list[str]) -> Collection:
+    """A file from elsewhere must not choose what is downloaded, so only the default model indexes unasked."""
+    if models == [DEFAULT_MODEL]:
+        return open_folder(folder)
+    try:
+        return warmer.open(folder)
+    except NotFoundError as error:
+        raise NotFoundError(f"{error} These detectors need --model {' --model '.join(models)}.") from error
+
+
+@commands.command()
+def train(
+    folder: Folder,
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Labelling jobs or searches.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="A new file, such as birds.detectors.")],
+    fusion: Annotated[str | None, typer.Option(metavar="NAME", help="How several models combine.")] = None,
+) -> None:
+    """Train a detector for each labelled class and each search, and save them as one file."""
+    refuse_taken(output)
+    with open_folder(folder) as collection:
+        detectors = warmer.Detectors.train(_works(collection, names), fusion=fusion)
+    detectors.save(output)
+    say(f"Saved {counted(len(detectors.concepts), 'detector')} in {output}.")
+
+
+@commands.command()
+def show(file: File) -> None:
+    """Print a file's concepts, and how many labels each was trained on."""
+    detectors = warmer.Detectors.load(file)
+    say(f"For collections encoded with {' and '.join(detectors.models)}.")
+    print_line("positive negative  concept")
+    for concept, (positives, negatives) in detectors.label_counts().items():
+        print_line(f"{positives:8,} {negatives:8,}  {concept}")
+
+
+@commands.command()
+def apply(
+    file: File,
+    folder: Folder,
+    labels: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A job or search of FOLDER to adapt to.")
+    ] = None,
+    concept: Annotated[str | None, typer.Option(metavar="NAME", help="Print its best matches.")] = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches.")] = 20,
+    output: Annotated[
+        Path | None, typer.Option(help="A new CSV file for every item's probabilities.")
+    ] = None,
+    job: Annotated[str | None, typer.Option(metavar="NAME", help="Seed this labelling job.")] = None,
+    method: Annotated[str, typer.Option(metavar="NAME", help="How to use the new labels.")] = "auto",
+    diffusion: Annotated[
+        float | None, typer.Option(metavar="STRENGTH", help="0 to 2. Default: chosen by validation.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a folder's pictures and shots, and print how many show each concept."""
+    refuse_taken(output)
+    detectors = warmer.Detectors.load(file)
+    with _open_for(folder, detectors.models) as collection:
+        new = _works(collection, labels) if labels else None
+        found = collection.detect(detectors, new, method=method, diffusion=diffusion)
+        if concept:
+            print_hits(found.top(concept, top), as_json)
+        for name, count in () if concept else found.counts().items():
+            record = {"concept": name, "count": count, "methods": found.choices[name]}
+            print_line(
+                json.dumps(record) if as_json else f"{count:8,}  {name}  ({blend(found.choices[name])})"
+            )
+        say(f"Semantic diffusion: {found.diffusion or 'none'}.")
+        if output:
+            found.export(output)
+        if job:
+            say(f"Seeded the job {found.label(job).name!r}: open it with `warmer label`.")

@@ -1,0 +1,112 @@
+"""What detectors found in a collection, and how it starts searches and labelling jobs there."""
+
+import os
+from numbers import Real
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import expit
+
+from index.errors import NotFoundError, WarmerError
+from index.store import Store
+from index.tables import plain
+from labeling.concepts import METHODS, SCORE_FUSION, Detection
+from labeling.queries import query_vector
+from warmer.concepts.detectors import Detectors, Encoded, Work, judgements_of
+from warmer.export import csv_bytes, write_new
+from warmer.hits import Hit, as_hits
+from warmer.jobs.files import as_path
+from warmer.jobs.hints import keep_scores
+from warmer.jobs.job import Job
+from warmer.searching import Search, checked_count
+
+if TYPE_CHECKING:
+    from warmer.collection import Collection
+
+
+class Detections:
+    """Made by `Collection.detect`. Nothing is stored until a search or a job is started from it."""
+
+    def __init__(
+        self, collection: "Collection", store: Store, concepts: list[str], items: np.ndarray, found: Detection
+    ) -> None:
+        self._collection, self._store, self._items = collection, store, items
+        self.concepts = concepts
+        self.scores = found.scores  # log-odds: a row for each of `ids()`, and a column for each concept
+        self.choices = dict(zip(concepts, found.choices, strict=True))
+        self.diffusion = found.diffusion
+        self.graph_before, self.graph_after = found.graph_before, found.graph_after
+
+    @property
+    def may_overlap(self) -> bool:
+        """Whether an item is likely to show any number of the concepts, rather than just one."""
+        return len(self.concepts) == 1 or bool(self.graph_before.any())
+
+    def _scores_of(self, concept: str) -> np.ndarray:
+        for spelt in (str, plain):
+            for column, name in enumerate(self.concepts):
+                if spelt(name) == spelt(str(concept)):
+                    return self.scores[:, column]
+        raise NotFoundError(f"There is no detector for {concept!r}.")
+
+    def ids(self) -> list[str]:
+        return [item.id for item in self._store.catalog.get(self._items.tolist())]
+
+    def counts(self) -> dict[str, int]:
+        """How many items probably show each concept."""
+        return dict(zip(self.concepts, (self.scores > 0).sum(axis=0).tolist(), strict=True))
+
+    def top(self, concept: str, count: int = 24) -> list[Hit]:
+        scores = self._scores_of(concept)
+        rows = np.argsort(-scores, kind="stable")[: checked_count(count)]
+        return as_hits(self._store, self._items[rows], scores[rows])
+
+    def search(self, concept: str) -> Search:
+        """Start a search whose query ranks the collection as the concept's detector does."""
+        scores, leading = self._scores_of(concept), self._store.active()[0]
+        rows = np.flatnonzero(leading.holds(self._items))
+        vector = query_vector(lambda some: leading.array()[self._items[rows[some]]], scores[rows])
+        return self._collection.search(vector=vector, name=concept)
+
+    def label(self, name: str, *, multi: bool | None = None) -> Job:
+        """Start or go on with a job that has the concepts as classes, and these scores as first guesses.
+
+        A new job is multi-label by default if there is one concept, or if concepts were seen together.
+        """
+        if multi is None and name not in [job.name for job in self._collection.jobs()]:
+            multi = self.may_overlap
+        with self._store.db.transaction():
+            job = self._collection.label(name, self.concepts, multi=multi)
+            keep_scores(self._store, job.id, self.concepts, self._items, self.scores)
+        return job
+
+    def to_csv(self) -> bytes:
+        """A row for each item, with the probability of each concept."""
+        chances = (expit(row.astype(float)).round(4).tolist() for row in self.scores)
+        rows = ([item, *row] for item, row in zip(self.ids(), chances, strict=True))
+        return csv_bytes(row for part in ([["id", *self.concepts]], rows) for row in part)
+
+    def export(self, destination: str | os.PathLike[str]) -> None:
+        write_new(as_path(destination, "export to"), self.to_csv())
+
+
+def detect(
+    collection: "Collection",
+    store: Store,
+    detectors: Detectors | str | os.PathLike[str],
+    labels: Work | None,
+    method: str,
+    diffusion: float | None,
+) -> Detections:
+    if method not in (*METHODS, SCORE_FUSION):
+        raise WarmerError(f"Unknown method {method!r}: choose from {', '.join([*METHODS, SCORE_FUSION])}.")
+    if diffusion is not None and not (isinstance(diffusion, Real) and 0 <= diffusion <= 2):
+        raise WarmerError(f"The strength of diffusion must be from 0 to 2, not {diffusion!r}.")
+    detectors = detectors if isinstance(detectors, Detectors) else Detectors.load(detectors)
+    encoded, answers = Encoded(store, detectors.vectors_in(store)), None
+    if labels is not None:
+        if (given := judgements_of(labels)).store.path != store.path:
+            raise WarmerError("The new labels must be of the collection that the detectors are applied to.")
+        answers = given.answers(encoded.items, detectors.concepts)
+    found = detectors.bank.apply(encoded.read, len(encoded.items), answers, method, diffusion)
+    return Detections(collection, store, detectors.concepts, encoded.items, found)
