@@ -1,7 +1,8 @@
 """Graph-based semi-supervised learning: arrays in, arrays out.
 
 Build a graph, weigh its edges and spread labels over it with the plain functions, or let the scikit-learn
-estimators `LGC`, `GRF`, `GTAM` and `LDST` do all three. `semantic_diffusion` smooths over a graph of concepts.
+estimators `LGC`, `GRF`, `GTAM` and `LDST` do all three. `semantic_diffusion` smooths detectors' scores over
+a graph of concepts.
 """
 
 from importlib import import_module

@@ -1,4 +1,8 @@
-"""Weighs the cross-domain methods by how well each ranks new examples that it was not trained on."""
+"""Blends the cross-domain methods, by how well each ranks new examples that it was not fitted to.
+
+A handful of labels cannot tell six good methods apart, and picking the apparent winner loses to a fixed
+mix. So the blend starts from a mix that does well in general, and the labels move it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,10 +11,23 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from graph_ssl.arrays import Array
-from labeling.adaptation.methods import FIXED, Problem, Solution, solve
+from graph_ssl.arrays import Array, divide
+from labeling.adaptation.methods import FIXED, Problem, Solution, old_only, solve
+from labeling.adaptation.sampling import sample_classes
 
 FOLDS = 5
+OLD_IN_FOLDS = 600  # comparing the methods needs no more old examples than this
+# Each method's share before validation: with no new labels, and with very many.
+PRIOR = {
+    "old_only": (0.05, 0.02),
+    "new_only": (0.02, 0.20),
+    "combined": (0.08, 0.03),
+    "feature_replication": (0.30, 0.50),
+    "adaptive_svm": (0.45, 0.20),
+    "cross_domain_svm": (0.10, 0.05),
+}
+HALFWAY = 3  # new examples of the rarer class that put the shares midway between the two
+TRUST = 4.0  # what a method loses, in log share, by ranking the only positive last
 
 
 class Blended(NamedTuple):
@@ -21,11 +38,13 @@ class Blended(NamedTuple):
 
 def blend(problem: Problem, names: Sequence[str]) -> Blended:
     if not len(problem.new):
-        return Blended(FIXED["old_only"](problem), {"old_only": 1.0}, np.zeros(0))
-    held_out = cross_validate(problem, names)
-    y = problem.y[problem.new]
-    errors = expit(4 * (held_out[~y][None] - held_out[y][:, None])).sum(axis=(0, 1)) / max(1, (~y).sum())
-    shares = softmax(-3 * errors)
+        return Blended(old_only(problem), {"old_only": 1.0}, np.zeros(0))
+    held_out, y = cross_validate(problem, names), problem.y[problem.new]
+    rarer = min(y.sum(), (~y).sum())
+    belief = np.log(np.array([PRIOR[name] for name in names]) @ [HALFWAY, rarer])
+    if rarer:
+        belief -= TRUST * np.sqrt(y.sum()) * _misordered(held_out, y)
+    shares = softmax(belief)
     solutions = [FIXED[name](problem) for name in names]
     mixed = Solution(*(shares @ np.array(parts) for parts in zip(*solutions, strict=True)))
     return Blended(mixed, dict(zip(names, shares.tolist(), strict=True)), held_out @ shares)
@@ -33,11 +52,18 @@ def blend(problem: Problem, names: Sequence[str]) -> Blended:
 
 def cross_validate(problem: Problem, names: Sequence[str]) -> Array:
     """Each method's score (a column) of each new example (a row), from a fit that left the example out."""
-    folds = np.argsort(np.argsort(problem.y[problem.new], kind="stable")) % FOLDS
+    folds = np.argsort(np.argsort(problem.y[problem.new], kind="stable")) % FOLDS  # deals out each class
     scores = np.zeros((len(folds), len(names)))
+    old = sample_classes(problem.old, problem.y, OLD_IN_FOLDS)
     for fold in np.unique(folds):
-        rest, rows = replace(problem, new=problem.new[folds != fold]), problem.new[folds == fold]
+        rest, rows = replace(problem, old=old, new=problem.new[folds != fold]), problem.new[folds == fold]
         for column, name in enumerate(names):
             solution = solve(FIXED[name], rest)
             scores[folds == fold, column] = solution.scores(problem.kernel[rows], problem.old_scores[rows])
     return scores
+
+
+def _misordered(scores: Array, y: Array) -> Array:
+    """Each column's share of (positive, negative) pairs in the wrong order; close calls count in part."""
+    columns = divide(4 * scores, scores.std(axis=0)).T
+    return np.array([expit(column[~y] - column[y, None]).mean() for column in columns])

@@ -10,12 +10,11 @@ from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from graph_ssl.arrays import Array, Matrix, row_blocks
+from graph_ssl.arrays import Array, Matrix, check_count, row_blocks
 from labeling.adaptation import methods
-from labeling.adaptation.methods import COST, LOCALITY, Problem, Solution
+from labeling.adaptation.methods import COST, LOCALITY, SHARPNESS, Problem, Solution
 from labeling.adaptation.sampling import sample_classes
 
-SHARPNESS = 1.0
 MAX_EXAMPLES = 3000
 
 
@@ -59,8 +58,10 @@ class CrossDomainClassifier(ClassifierMixin, BaseEstimator):
         """A score for each item of the new domain: above 0 for `classes_[1]`."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=False)
-        blocks = row_blocks(X.shape[0], len(self.dual_coef_))
-        kernels = (rbf_kernel(X[rows], self.support_vectors_, self.gamma_) for rows in blocks)
+        blocks = row_blocks(X.shape[0], max(self.support_vectors_.shape))
+        kernels = (
+            rbf_kernel(X[rows].astype(np.float64), self.support_vectors_, self.gamma_) for rows in blocks
+        )
         return np.concatenate([kernel @ self.dual_coef_ for kernel in kernels]) + self.intercept_
 
     def predict(self, X: Matrix) -> Array:
@@ -80,6 +81,7 @@ class CrossDomainClassifier(ClassifierMixin, BaseEstimator):
         for name, value in (("C", self.C), ("gamma", 1 if self.gamma is None else self.gamma)):
             if not (isinstance(value, Real) and 0 < float(value) < np.inf):
                 raise ValueError(f"{name} must be a positive number; got {value!r}")
+        check_count(self.max_examples, "max_examples", least=2)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -133,7 +135,7 @@ class AdaptiveSVM(CrossDomainClassifier):
 
 
 class CrossDomainSVM(CrossDomainClassifier):
-    """An SVM on the new examples and the old support vectors near them (Jiang, Zavesky and others, 2008).
+    """An SVM on the new examples and the old support vectors near them (Jiang and others, 2008).
 
     A support vector's weight is its mean of exp(-locality gamma d²) over the new examples.
     """
@@ -150,4 +152,6 @@ class CrossDomainSVM(CrossDomainClassifier):
         self.locality = locality
 
     def _solve(self, problem: Problem) -> Solution:
+        if not (isinstance(self.locality, Real) and self.locality >= 0):
+            raise ValueError(f"locality must be a number of at least 0; got {self.locality!r}")
         return methods.solve(partial(methods.cross_domain_svm, locality=self.locality), problem)

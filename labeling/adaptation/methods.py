@@ -9,7 +9,8 @@ import numpy as np
 from graph_ssl.arrays import Array
 from labeling.adaptation.svm import balanced, fit_correction, fit_svm
 
-COST = 3.0
+COST = 2.0
+SHARPNESS = 1.5  # the Gaussian kernel's gamma, times the mean squared distance
 LOCALITY = 1.0
 
 

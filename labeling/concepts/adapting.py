@@ -10,13 +10,14 @@ from graph_ssl.arrays import Array
 from labeling.adaptation.blending import blend
 from labeling.adaptation.logistic import calibrate
 from labeling.adaptation.methods import pose
-from labeling.adaptation.sampling import sample_classes
+from labeling.adaptation.sampling import sample_classes, spread
 from labeling.concepts.detectors import Detectors, Views, mean_kernel, stack
 from labeling.concepts.training import Trained
-from labeling.verdicts import UNKNOWN, YES
+from labeling.verdicts import NO, UNKNOWN, YES
 
-MAX_OLD, MAX_NEW = 1000, 1000  # examples of one concept
+MAX_OLD, MAX_NEW = 600, 600  # examples of one concept
 MARGIN = 3.0  # the log-odds that an SVM's margin usually stands for
+PRESUMED_PER_POSITIVE = 8
 
 
 class Adapted(NamedTuple):
@@ -26,29 +27,42 @@ class Adapted(NamedTuple):
 
 
 def adapt_detectors(trained: Trained, examples: Views, verdicts: Array, methods: Sequence[str]) -> Adapted:
-    old, old_count = trained.detectors, len(trained.verdicts)
-    everything, verdicts = stack(old.examples, examples), np.concatenate([trained.verdicts, verdicts])
-    is_new = np.arange(len(verdicts)) >= old_count
+    """Blend `methods` for each concept that has a verdict on the new `examples`, and leave the others."""
+    old, concepts = trained.detectors, np.flatnonzero(verdicts.any(axis=0))
+    scores = old.scores(examples)
+    verdicts = np.concatenate([trained.verdicts, _with_negatives(verdicts, scores)])
+    everything, scores = stack(old.examples, examples), np.concatenate([trained.held_out, scores])
+    is_new = np.arange(len(verdicts)) >= len(trained.verdicts)
     kernel = mean_kernel(everything, old.gammas, trained.shares)
-    scores = np.concatenate([trained.held_out, old.scores(examples)])
     weights, bias = np.pad(old.weights, ((0, 0), (0, is_new.sum()), (0, 0))), old.bias.copy()
     choices = [{"old_only": 1.0} for _ in bias]
-    for j in np.flatnonzero(verdicts[is_new].any(axis=0)):
+    for j in concepts:
         y, is_known = verdicts[:, j] == YES, verdicts[:, j] != UNKNOWN
         new = sample_classes(np.flatnonzero(is_known & is_new), y, MAX_NEW)
         rows = np.r_[sample_classes(np.flatnonzero(is_known & ~is_new), y, MAX_OLD), new]
-        problem, _ = pose(kernel[np.ix_(rows, rows)].astype(np.float64), y[rows], is_new[rows])
-        problem = replace(problem, old_scores=scores[rows, j] / MARGIN)
-        solution, choices[j], held_out = blend(problem, methods)
+        problem = pose(kernel[np.ix_(rows, rows)].astype(np.float64), y[rows], is_new[rows])[0]
+        solution, choices[j], held_out = blend(replace(problem, old_scores=scores[rows, j] / MARGIN), methods)
+
         slope, intercept = calibrate(held_out, y[new], MARGIN)
         inherited = slope * solution.inherited / MARGIN
         weights[:, :, j] *= inherited
         weights[:, rows, j] += slope * np.outer(trained.shares, solution.weights)
         bias[j] = inherited * bias[j] + slope * solution.bias + intercept
-        scores[:, j] = (
-            inherited * scores[:, j]
-            + slope * (kernel[:, rows] @ solution.weights + solution.bias)
-            + intercept
-        )
+        margins = solution.scores(kernel[np.ix_(is_new, rows)], scores[is_new, j] / MARGIN)
+        scores[is_new, j] = slope * margins + intercept
         scores[new, j] = slope * held_out + intercept
     return Adapted(Detectors(everything, old.gammas, weights, bias), choices, scores[is_new])
+
+
+def _with_negatives(verdicts: Array, scores: Array) -> Array:
+    """Give a concept that has YESes alone some NOs: unjudged examples that its detector does not favour.
+
+    Otherwise, all that it would learn is that whatever comes from the new collection is a YES.
+    """
+    verdicts = verdicts.copy()
+    for column, score in zip(verdicts.T, scores.T, strict=True):
+        unjudged = np.flatnonzero(column == UNKNOWN)
+        if len(unjudged) and NO not in column:
+            unlikely = unjudged[score[unjudged] <= np.quantile(score[unjudged], 0.8)]
+            column[unlikely[spread(len(unlikely), PRESUMED_PER_POSITIVE * (column == YES).sum())]] = NO
+    return verdicts

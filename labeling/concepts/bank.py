@@ -8,18 +8,20 @@ import numpy as np
 
 from graph_ssl.arrays import Array, row_blocks
 from graph_ssl.semantic import concept_graph
-from index.errors import WarmerError
 from labeling.adaptation.methods import FIXED
-from labeling.adaptation.sampling import sample_evenly
-from labeling.concepts import context, storage
+from labeling.adaptation.sampling import sample_verdicts, spread
+from labeling.concepts import checks, storage
 from labeling.concepts.adapting import adapt_detectors
-from labeling.concepts.detectors import Model, Views
+from labeling.concepts.context import Context, Labelled
+from labeling.concepts.detectors import Model, Views, take
 from labeling.concepts.fusion import FUSIONS
-from labeling.concepts.training import Trained, train
-from labeling.verdicts import NO, YES, Answers
+from labeling.concepts.training import Trained, choose_examples, train
+from labeling.verdicts import NO, UNKNOWN, YES, Answers
 
 METHODS = ("auto", *FIXED)
-SCORE_FUSION = "old_only+new_only"
+SCORE_FUSION = "old_only+new_only"  # any fixed methods may be joined like this, to blend them alone
+MAX_ANSWERS = 3000
+UNLABELLED = 300
 
 
 @dataclass
@@ -28,11 +30,13 @@ class Detection:
     choices: list[dict[str, float]]  # for each concept, the weight of each cross-domain method
     diffusion: float  # the strength used: 0 is none, and 1 the published one
     graph_before: np.ndarray  # (c, c) affinities from the co-occurrence of labels
-    graph_after: np.ndarray  # the same, adapted to this collection's scores
+    graph_after: np.ndarray  # the same, adapted to this collection; at strength 1 if none was used
 
 
 @dataclass(eq=False)
 class Bank:
+    """Trained detectors for several concepts. `positives` and `negatives` count the labels that were used."""
+
     concepts: list[str]
     models: list[Model]
     fusion: str
@@ -51,28 +55,27 @@ class Bank:
         background: Views,
         fusion: str = FUSIONS[0],
     ) -> Self:
-        positives, negatives = ((verdicts == verdict).sum(axis=0).tolist() for verdict in (YES, NO))
-        for concept, count in zip(concepts, positives, strict=True):
-            if not count:
-                raise WarmerError(f"No item is labelled {concept!r}, so its detector cannot be trained.")
-        trained = train(examples, verdicts, background or [view[:0] for view in examples], fusion)
-        graph = concept_graph(verdicts == YES).toarray().astype(np.float32)
+        """`verdicts` is examples x concepts. `background` holds random unlabelled items, perhaps none."""
+        checks.choice(fusion, "fusion", FUSIONS)
+        verdicts = checks.training_labels(concepts, models, verdicts)
+        checks.views(examples, models, len(verdicts))
+        background = background or take(examples, slice(0))
+        checks.views(background, models, len(background[0]))
+        examples, used = choose_examples(examples, verdicts, background)
+        positives, negatives = ((used == verdict).sum(axis=0).tolist() for verdict in (YES, NO))
+        graph = concept_graph(verdicts[verdicts.any(axis=1)] == YES).toarray().astype(np.float32)
+        trained = train(examples, used, fusion)
         return cls(list(concepts), list(models), fusion, positives, negatives, trained, graph)
 
     def to_bytes(self) -> bytes:
-        description = storage.Description(
-            concepts=self.concepts,
-            models=self.models,
-            fusion=self.fusion,
-            positives=self.positives,
-            negatives=self.negatives,
-        )
-        return storage.write(description, self.trained, self.graph)
+        about = storage.Description(self.concepts, self.models, self.fusion, self.positives, self.negatives)
+        return storage.write(about, self.trained, self.graph)
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Self:
-        description, trained, graph = storage.read(content, name)
-        return cls(**vars(description), trained=trained, graph=graph)
+        """`name` is what to call the file in an error."""
+        about, trained, graph = storage.read(content, name)
+        return cls(**vars(about), trained=trained, graph=graph)
 
     def apply(
         self,
@@ -82,21 +85,42 @@ class Bank:
         method: str = "auto",
         diffusion: float | None = None,
     ) -> Detection:
-        detectors, choices = self.trained.detectors, [{"old_only": 1.0} for _ in self.concepts]
+        """Score a collection of `count` items, whose vectors `read` gives for any rising rows.
+
+        `answers` are its labels, and a concept that has none keeps its old detector whatever the `method`.
+        A `diffusion` of None is chosen by validation.
+        """
+        methods = list(FIXED) if method == "auto" else list(dict.fromkeys(method.split("+")))
+        for name in methods:
+            checks.choice(name, "method", tuple(FIXED), shown=METHODS)
+        checks.strength(diffusion)
+
+        def vectors(rows: Array) -> Views:
+            return checks.views(read(rows), self.models, len(rows))
+
+        detectors, choices, new = self.trained.detectors, [{"old_only": 1.0} for _ in self.concepts], None
         if answers is not None and answers.verdicts.any():
-            kept = sample_evenly(np.c_[answers.verdicts == YES, answers.verdicts == NO], 2000)
-            names = list(FIXED) if method == "auto" else method.split("+")
-            detectors, choices, _ = adapt_detectors(
-                self.trained, read(answers.rows[kept]), answers.verdicts[kept], names
-            )
+            rows, verdicts = _new_examples(checks.answers(answers, len(self.concepts), count), count)
+            detectors, choices, held_out = adapt_detectors(self.trained, vectors(rows), verdicts, methods)
+            new = Labelled(held_out, verdicts)
+
         scores = np.empty((count, len(self.concepts)), np.float32)
-        for rows in row_blocks(count, detectors.weights.shape[1]):
-            scores[rows] = detectors.scores(read(np.arange(rows.start, rows.stop)))
-        sample = scores[:: max(1, count // 20000)]
-        before, after = (
-            context.affinities(self.graph, sample, 0),
-            context.affinities(self.graph, sample, diffusion or 1),
-        )
-        if diffusion:
-            scores = context.diffuse(scores, self.graph, sample, diffusion)
-        return Detection(scores, choices, diffusion or 0.0, before, after)
+        widest = max(*detectors.weights.shape, sum(model.dimensions for model in self.models))
+        for block in row_blocks(count, widest):
+            scores[block] = detectors.scores(vectors(np.arange(block.start, block.stop)))
+
+        context = Context(self.trained, self.graph, scores)
+        strength = context.choose_strength(new) if diffusion is None else float(diffusion)
+        if strength:
+            context.diffuse(scores, strength)
+        return Detection(scores, choices, strength, context.affinities(0), context.affinities(strength or 1))
+
+
+def _new_examples(answers: Answers, count: int) -> tuple[Array, Array]:
+    """The rows and verdicts of a bounded sample of the answers, and of some unlabelled items."""
+    kept = sample_verdicts(answers.verdicts, MAX_ANSWERS)
+    judged = answers.rows[answers.verdicts.any(axis=1)]
+    rows = np.union1d(answers.rows[kept], np.setdiff1d(spread(count, UNLABELLED), judged))
+    verdicts = np.full((len(rows), answers.verdicts.shape[1]), UNKNOWN, np.int8)
+    verdicts[np.searchsorted(rows, answers.rows[kept])] = answers.verdicts[kept]
+    return rows, verdicts

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from graph_ssl.arrays import Array
+from labeling.adaptation.methods import SHARPNESS
 
 Views = list[np.ndarray]  # the same m items as one (m, d) float32 array of unit vectors for each encoder
-
-SHARPNESS = 1.5
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Model:
 
 @dataclass(frozen=True)
 class Detectors:
-    """The log-odds of concept j is bias[j] + the sum of weights[v, i, j] exp(-gammas[v] |x_v - example_vi|²)."""
+    """Concept j has log-odds bias[j] + sum_vi weights[v, i, j] exp(-gammas[v] |x_v - examples[v][i]|²)."""
 
     examples: Views
     gammas: Array  # (views,)
@@ -36,10 +35,11 @@ class Detectors:
 
 
 def choose_gammas(examples: Views) -> Array:
-    """Scale each view's kernel by its mean squared distance, counting one more pair at 1 in case of few."""
-    pairs = len(examples[0]) * (len(examples[0]) - 1)
-    totals = np.array([2 * len(view) ** 2 * view.var(axis=0, dtype=np.float64).sum() for view in examples])
-    return (SHARPNESS * (pairs + 1) / (totals + 1)).astype(np.float32)
+    """Scale each view's kernel by its mean squared distance, with care for few examples and equal ones."""
+    n = len(examples[0])
+    totals = np.array([2 * n**2 * view.var(axis=0, dtype=np.float64).sum() for view in examples])
+    distances = (totals + 1) / (n * (n - 1) + 1)  # as if one more pair lay 1 apart
+    return (SHARPNESS / distances.clip(min=1e-3)).astype(np.float32)
 
 
 def kernels(items: Views, examples: Views, gammas: Array) -> Iterator[Array]:

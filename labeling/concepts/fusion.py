@@ -1,9 +1,12 @@
-"""Late fusion: one score for a concept from the scores that several encoders give it."""
+"""Late fusion: a concept's log-odds from the raw scores that several encoders give it."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import pdist
 
-from graph_ssl.arrays import Array
+from graph_ssl.arrays import Array, divide
 from labeling.adaptation.logistic import calibrate, fit_logistic
 from labeling.adaptation.sampling import sample_classes
 from labeling.adaptation.svm import balanced
@@ -14,64 +17,71 @@ SLOPE, THRESHOLD = 10.0, 0.4  # how a regression on 0 and 1 usually turns into l
 POOLED_ROWS = 100_000
 
 
+class Evidence(NamedTuple):
+    """What the views say of some examples, on one scale and with zero halfway between the classes."""
+
+    scores: Array  # (examples, views)
+    y: Array
+    importance: Array  # each class adds up to the size of the rarer one
+
+
 def fuse(held_out: Array, verdicts: Array, fusion: str) -> tuple[Array, Array, Array]:
-    """Weights (views, c) and intercepts (c,) that turn raw scores into log-odds, and each view's mean share.
+    """Factors (views, c) and intercepts (c,) that turn raw scores into log-odds, and each view's mean share.
 
-    `held_out` is (views, examples, c): each example's score from a detector that was not trained on it.
+    `held_out` is (views, examples, c): each example's score from a detector that was not fitted to it.
     """
-    is_known, labels = verdicts != UNKNOWN, verdicts == YES
-    ys = [labels[rows, j] for j, rows in enumerate(is_known.T)]
-    raw = [held_out[:, rows, j].T for j, rows in enumerate(is_known.T)]
-    slopes = np.array(
-        [[calibrate(s, y, SLOPE, THRESHOLD)[0] for s in r.T] for r, y in zip(raw, ys, strict=True)]
+    known = (verdicts != UNKNOWN).T
+    concepts = [(held_out[:, rows, j].T, verdicts[rows, j] == YES) for j, rows in enumerate(known)]
+    slopes = shares = np.ones((len(concepts), 1))
+    if len(held_out) > 1:
+        slopes = np.array([[calibrate(s, y, SLOPE, THRESHOLD)[0] for s in raw.T] for raw, y in concepts])
+        shares = _shares(
+            [_evidence(raw * s, y) for (raw, y), s in zip(concepts, slopes, strict=True)], fusion
+        )
+    mixes = shares * slopes / (shares * slopes).sum(axis=1, keepdims=True)
+    lines = [calibrate(raw @ mix, y, SLOPE, THRESHOLD) for (raw, y), mix in zip(concepts, mixes, strict=True)]
+    fused_slopes, intercepts = np.transpose(lines)
+    return mixes.T * fused_slopes, intercepts, shares.mean(axis=0)
+
+
+def _evidence(scores: Array, y: Array, limit: int = POOLED_ROWS) -> Evidence:
+    rows = sample_classes(np.arange(len(y)), y, limit)
+    scores, y = scores[rows], y[rows]
+    importance = balanced(y) * 2 * min(y.mean(), 1 - y.mean())
+    return Evidence(scores - np.average(scores, axis=0, weights=balanced(y)), y, importance)
+
+
+def _shares(concepts: list[Evidence], fusion: str) -> Array:
+    """How much each view counts: a row for each concept, or one row for all."""
+    views = concepts[0].scores.shape[1]
+    if fusion == "equal":
+        return np.full((1, views), 1 / views)
+    samples = [_evidence(scores, y, POOLED_ROWS // len(concepts)) for scores, y, _ in concepts]
+    pooled = Evidence(*map(np.concatenate, zip(*samples, strict=True)))
+    groups = _group_alike(pooled.scores)
+    return np.array(
+        [_two_steps(evidence, groups) for evidence in ([pooled] if fusion == "unified" else concepts)]
     )
-    # On one scale, and with zero halfway between the classes, scores can be pooled across concepts.
-    evidence = [
-        (r - balanced(y) @ r / balanced(y).sum()) * s for r, y, s in zip(raw, ys, slopes, strict=True)
-    ]
-    shares = np.full(slopes.shape, 1 / len(held_out))
-    if len(held_out) > 1 and fusion != "equal":
-        groups = _alike(evidence)
-        if fusion == "unified":
-            shares[:] = _two_steps(*_pooled(evidence, ys), groups)
-        else:
-            shares[:] = [
-                _two_steps(e, y, balanced(y) * y.mean(), groups) for e, y in zip(evidence, ys, strict=True)
-            ]
-    weights = shares * slopes
-    weights /= weights.sum(axis=1, keepdims=True)
-    lines = np.array(
-        [calibrate(r @ w, y, SLOPE, THRESHOLD) for r, w, y in zip(raw, weights, ys, strict=True)]
-    )
-    return weights.T * lines[:, 0], lines[:, 1], shares.mean(axis=0)
 
 
-def _alike(evidence: list[Array]) -> Array:
-    """Number the views by group: about sqrt(views) groups, of views whose scores go together."""
-    scores = np.concatenate([e[:500] for e in evidence]).T
-    scores -= scores.mean(axis=1, keepdims=True)
-    scores /= np.linalg.norm(scores, axis=1, keepdims=True).clip(min=1e-12)
-    return cut_tree(linkage(scores, "ward"), n_clusters=round(len(scores) ** 0.5)).ravel()
+def _group_alike(scores: Array) -> Array:
+    """Put the views in about sqrt(views) groups whose scores go together, such as colour and texture."""
+    centred = scores - scores.mean(axis=0)
+    directions = divide(centred, np.linalg.norm(centred, axis=0)).T
+    tree = linkage(pdist(directions), "ward")
+    return cut_tree(tree, n_clusters=round(len(directions) ** 0.5)).ravel()
 
 
-def _pooled(evidence: list[Array], ys: list[Array]) -> tuple[Array, Array, Array]:
-    """The rows of all concepts as one set, in which each concept's classes weigh the same."""
-    chosen = [sample_classes(np.arange(len(y)), y, max(20, POOLED_ROWS // len(ys))) for y in ys]
-    ys = [y[rows] for y, rows in zip(ys, chosen, strict=True)]
-    scores = np.concatenate([e[rows] for e, rows in zip(evidence, chosen, strict=True)])
-    return scores, np.concatenate(ys), np.concatenate([balanced(y) * y.mean() for y in ys])
-
-
-def _two_steps(scores: Array, y: Array, importance: Array, groups: Array) -> Array:
+def _two_steps(evidence: Evidence, groups: Array) -> Array:
     """Each view's share, from logistic regression within each group and then across the groups."""
-
-    def shares(columns: Array) -> Array:
-        count = columns.shape[1]
-        guess, doubt = np.r_[np.full(count, 1 / count), 0], np.r_[np.full(count, 0.5 / count), 3]
-        weights = fit_logistic(columns, y, guess, doubt, importance)[0]
-        return weights / weights.sum()
-
     within = np.zeros((len(groups), groups.max() + 1))
     for group in range(within.shape[1]):
-        within[groups == group, group] = shares(scores[:, groups == group])
-    return within @ shares(scores @ within)
+        within[groups == group, group] = _weigh(evidence.scores[:, groups == group], evidence)
+    return within @ _weigh(evidence.scores @ within, evidence)
+
+
+def _weigh(scores: Array, evidence: Evidence) -> Array:
+    """Weights that sum to 1, and are equal until the labels say otherwise."""
+    guess = np.full(scores.shape[1], 1 / scores.shape[1])
+    weights, _ = fit_logistic(scores, evidence.y, np.r_[guess, 0], np.r_[guess / 2, 3], evidence.importance)
+    return weights / weights.sum()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -9,14 +10,16 @@ from pydantic import TypeAdapter
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from graph_ssl.arrays import Array, as_graph
+from graph_ssl.arrays import Array
 from index.errors import WarmerError
 from labeling.concepts.detectors import Detectors, Model
 from labeling.concepts.training import Trained
+from labeling.verdicts import NO, YES
 
 FORMAT = 1
 MAX_BYTES = 1 << 30
-MAX_CONCEPTS, MAX_MODELS, MAX_EXAMPLES = 2000, 64, 8000
+MAX_CONCEPTS, MAX_MODELS, MAX_EXAMPLES, MAX_DIMENSIONS = 2000, 64, 8000, 32_768
+MAX_DETECTORS = 40_000  # concepts times encoders
 _MARK = "warmer_detectors"
 
 
@@ -27,6 +30,16 @@ class Description:
     fusion: str
     positives: list[int]
     negatives: list[int]
+
+
+def fits(concept_count: int, models: Sequence[Model]) -> bool:
+    """Whether a file can hold so many detectors."""
+    return (
+        concept_count <= MAX_CONCEPTS
+        and len(models) <= MAX_MODELS
+        and concept_count * len(models) <= MAX_DETECTORS
+        and sum(model.dimensions for model in models) <= MAX_DIMENSIONS
+    )
 
 
 def write(description: Description, trained: Trained, graph: Array) -> bytes:
@@ -51,7 +64,7 @@ def read(content: bytes, name: str) -> tuple[Description, Trained, Array]:
     """Trust nothing: the file may come from a stranger, and a checksum only catches accidents."""
     if len(content) > MAX_BYTES:
         raise WarmerError(f"{name} is over {MAX_BYTES >> 30} GiB, which is too large for a detector file.")
-    if f'"{_MARK}"'.encode() not in content[:4096]:
+    if f'"{_MARK}"'.encode() not in content[: 1 << 16]:
         raise WarmerError(f"{name} is not a Warmer detector file.")
     try:
         arrays = load(content)
@@ -64,10 +77,11 @@ def read(content: bytes, name: str) -> tuple[Description, Trained, Array]:
 
 
 def _unpack(arrays: dict[str, Array]) -> tuple[Description, Trained, Array]:
+    _require(arrays["description"].nbytes <= 1 << 24)
     about = TypeAdapter(Description).validate_json(arrays["description"].tobytes(), strict=True)
     sizes = [model.dimensions for model in about.models]
     c, v, n = len(about.concepts), len(sizes), len(arrays["verdicts"])
-    _require(0 < c <= MAX_CONCEPTS and 0 < v <= MAX_MODELS and 0 < n <= MAX_EXAMPLES and min(sizes) > 0)
+    _require(fits(c, about.models) and n <= MAX_EXAMPLES and min(c, v, n, *sizes, *about.positives) > 0)
     _require(len(set(about.concepts)) == len(about.positives) == len(about.negatives) == c)
 
     def checked(key: str, dtype: type, shape: tuple[int, ...], least: float, most: float) -> Array:
@@ -80,18 +94,18 @@ def _unpack(arrays: dict[str, Array]) -> tuple[Description, Trained, Array]:
     examples = checked("examples", np.float16, (n, sum(sizes)), -1.01, 1.01)
     detectors = Detectors(
         [view.astype(np.float32) for view in np.split(examples, np.cumsum(sizes)[:-1], axis=1)],
-        checked("gammas", np.float32, (v,), 0, 1e9),
+        checked("gammas", np.float32, (v,), 0, 1e4),
         checked("weights", np.float32, (v, n, c), -1e6, 1e6),
         checked("bias", np.float32, (c,), -1e6, 1e6),
     )
-    verdicts = checked("verdicts", np.int8, (n, c), -1, 1)
-    _require(bool(verdicts.any(axis=0).all()))
+    verdicts = checked("verdicts", np.int8, (n, c), NO, YES)
+    _require(bool((verdicts == YES).any(axis=0).all()))
     held_out, shares = (
         checked("held_out", np.float32, (n, c), -1e6, 1e6),
-        checked("shares", np.float32, (v,), 0, 1),
+        checked("shares", np.float32, (v,), 0, 1.01),
     )
     graph = checked("graph", np.float32, (c, c), 0, 1.01)
-    as_graph(graph)
+    _require(np.array_equal(graph, graph.T))
     return about, Trained(detectors, verdicts, held_out, shares), graph
 
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from graph_ssl.arrays import Array
 from graph_ssl.kernel import KernelRidge
-from labeling.adaptation.sampling import sample_evenly
+from labeling.adaptation.sampling import sample_verdicts, spread
 from labeling.concepts.detectors import Detectors, Views, choose_gammas, kernels, mean_kernel, stack, take
 from labeling.concepts.fusion import fuse
 from labeling.verdicts import NO, UNKNOWN, YES
 
 MAX_EXAMPLES = 4000
 ENOUGH_NEGATIVES = 500
-RIDGE = 0.5
+RIDGE, UNLABELLED_RIDGE = 0.5, 20.0
 
 
 class Trained(NamedTuple):
@@ -23,70 +23,79 @@ class Trained(NamedTuple):
     shares: Array  # (views,) how much each encoder counts
 
 
-def train(examples: Views, verdicts: Array, background: Views, fusion: str) -> Trained:
-    examples, verdicts = _choose_examples(examples, verdicts, background)
-    gammas = choose_gammas(examples)
-    equal = np.full(len(examples), 1 / len(examples), np.float32)
-    if _lacks_negatives(verdicts).any():
-        verdicts = _presume_negatives(mean_kernel(examples, gammas, equal), verdicts)
-    if fusion == "kernel":
-        fits = [regress(mean_kernel(examples, gammas, equal), verdicts)]
-    else:
-        fits = [regress(kernel, verdicts) for kernel in kernels(examples, examples, gammas)]
-    weights, held_out = map(np.array, zip(*fits, strict=True))
-    factors, bias, shares = fuse(held_out, verdicts, fusion)
-    weights = weights * factors[:, None]
-    if fusion == "kernel":
-        weights, shares = weights * equal[:, None, None], equal
-    detectors = Detectors(examples, gammas, weights.astype(np.float32), bias.astype(np.float32))
-    log_odds = np.einsum("vij,vj->ij", held_out, factors) + bias
-    return Trained(detectors, verdicts, log_odds.astype(np.float32), shares.astype(np.float32))
-
-
-def regress(kernel: Array, verdicts: Array, ridge: float = RIDGE) -> tuple[Array, Array]:
-    """Least-squares SVMs for all concepts: their weights and leave-one-out scores, both examples x c."""
-    weights, held_out = np.zeros((2, *verdicts.shape), np.float32)
-    # Concepts that are known for the same examples share one inversion, whose cost is cubic.
-    groups: dict[bytes, list[int]] = {}
-    for concept, column in enumerate(verdicts.T):
-        groups.setdefault((column != UNKNOWN).tobytes(), []).append(concept)
-    limit = int(MAX_EXAMPLES / len(groups) ** (1 / 3))
-    for concepts in groups.values():
-        known = verdicts[:, concepts]
-        rows = sample_evenly(np.c_[known == YES, known[:, 0] != UNKNOWN], limit)
-        targets, near = (known[rows] == YES).astype(np.float32), kernel[rows]
-        model = KernelRidge(near.take(rows, axis=1), ridge)
-        fitted = model.weights(targets)
-        scores = near.T @ fitted
-        scores[rows] = targets - fitted / model.inverse.diagonal()[:, None]
-        weights[np.ix_(rows, concepts)], held_out[:, concepts] = fitted, scores
-    return weights, held_out
-
-
-def _lacks_negatives(verdicts: Array) -> Array:
-    return (verdicts == NO).sum(axis=0) < ENOUGH_NEGATIVES
-
-
-def _choose_examples(examples: Views, verdicts: Array, background: Views) -> tuple[Views, Array]:
-    """A bounded sample of the labelled items, and unlabelled ones if a concept is short of negatives."""
-    extra = min(len(background[0]), ENOUGH_NEGATIVES) if _lacks_negatives(verdicts).any() else 0
-    rows = sample_evenly(np.c_[verdicts == YES, verdicts == NO], MAX_EXAMPLES - extra)
-    unlabelled = np.linspace(0, len(background[0]) - 1, extra).astype(int)
-    # Files hold half precision: round now, so that saving changes no score.
-    views = [
-        v.astype(np.float16).astype(np.float32)
-        for v in stack(take(examples, rows), take(background, unlabelled))
-    ]
+def choose_examples(examples: Views, verdicts: Array, background: Views) -> tuple[Views, Array]:
+    """A bounded sample of the labelled items, with unlabelled ones if a concept is short of negatives."""
+    extra = min(ENOUGH_NEGATIVES, len(background[0])) if _is_short(verdicts).any() else 0
+    rows = sample_verdicts(verdicts, MAX_EXAMPLES - extra)
+    views = stack(take(examples, rows), take(background, spread(len(background[0]), extra)))
+    # Files hold half precision. Rounding now means that saving changes no score.
+    views = [view.astype(np.float16).astype(np.float32) for view in views]
     return views, np.pad(verdicts[rows], ((0, extra), (0, 0)), constant_values=UNKNOWN)
 
 
-def _presume_negatives(kernel: Array, verdicts: Array) -> Array:
-    """Where NOs are few, count as NO the unjudged examples that do not look like the concept."""
-    verdicts = verdicts.copy()
-    for column in (verdicts[:, j] for j in np.flatnonzero(_lacks_negatives(verdicts))):
-        is_unknown = column == UNKNOWN
-        if is_unknown.any():
-            y = column == YES
-            likeness = kernel[:, y].mean(axis=1) - kernel[:, ~y].mean(axis=1)
-            column[is_unknown & (likeness <= np.quantile(likeness[is_unknown], 0.8))] = NO
+def train(examples: Views, given: Array, fusion: str) -> Trained:
+    gammas, equal = choose_gammas(examples), np.full(len(examples), 1 / len(examples), np.float32)
+    verdicts, is_short = given, _is_short(given)
+    if (given[:, is_short] == UNKNOWN).any():
+        verdicts = np.where(is_short, presume_negatives(mean_kernel(examples, gammas, equal), given), given)
+
+    is_early = fusion == "kernel"
+    matrices = [mean_kernel(examples, gammas, equal)] if is_early else kernels(examples, examples, gammas)
+    weights, held_out = map(np.array, zip(*(regress(kernel, verdicts) for kernel in matrices), strict=True))
+    factors, bias, shares = fuse(held_out, verdicts, fusion)
+    weights *= factors[:, None]
+    if is_early:
+        weights, shares = weights * equal[:, None, None], equal
+
+    # Unjudged examples that looked like a concept were left out, so it is commoner than the rest suggest.
+    # Only some of them show it: the prior odds move half of the way.
+    bias += 0.5 * is_short * np.log1p((verdicts == UNKNOWN).sum(axis=0) / (verdicts == YES).sum(axis=0))
+    log_odds = np.einsum("vij,vj->ij", held_out, factors) + bias
+    detectors = Detectors(examples, gammas, weights, bias.astype(np.float32))
+    return Trained(detectors, verdicts, log_odds.astype(np.float32), shares.astype(np.float32))
+
+
+def regress(kernel: Array, verdicts: Array) -> tuple[Array, Array]:
+    """Least-squares SVMs for all concepts: their weights and leave-one-out scores, both examples x c."""
+    weights, held_out = np.zeros((2, *verdicts.shape), np.float32)
+    # Concepts that were judged on the same examples share one inversion, whose cost is cubic.
+    groups: dict[bytes, list[int]] = {}
+    for concept, column in enumerate(verdicts.T):
+        groups.setdefault((column != UNKNOWN).tobytes(), []).append(concept)
+    limit = int(MAX_EXAMPLES * min(1, 2 / len(groups) ** (1 / 3)))
+    for concepts in groups.values():
+        known = verdicts[:, concepts]
+        rows = sample_verdicts(known, limit)
+        near = kernel[rows]
+        fitted, left_out = _ridge(near.take(rows, axis=1), known[rows] == YES, RIDGE)
+        weights[np.ix_(rows, concepts)] = fitted
+        held_out[:, concepts] = near.T @ fitted
+        held_out[np.ix_(rows, concepts)] = left_out
+    return weights, held_out
+
+
+def presume_negatives(kernel: Array, verdicts: Array) -> Array:
+    """Turn each UNKNOWN into a NO, except where the example looks like the concept.
+
+    Calling them all NO would teach a detector that a common concept is its few labelled examples.
+    """
+    ridge = np.where(verdicts.any(axis=1), RIDGE, UNLABELLED_RIDGE)
+    likenesses, verdicts = _ridge(kernel, verdicts == YES, ridge)[1], verdicts.copy()
+    for column, likeness in zip(verdicts.T, likenesses.T, strict=True):
+        unjudged, positive = likeness[column == UNKNOWN], likeness[column == YES]
+        if len(unjudged):
+            middle, least, high = np.quantile(unjudged, [0.5, 0.6, 0.85])
+            # A lone positive, once left out, does not show how high a positive scores.
+            limit = max(least, (middle + positive.mean()) / 2) if len(positive) > 1 else high
+            column[(column == UNKNOWN) & (likeness <= limit)] = NO
     return verdicts
+
+
+def _ridge(kernel: Array, labels: Array, ridge: Array | float) -> tuple[Array, Array]:
+    model = KernelRidge(kernel, ridge)
+    weights = model.weights(labels)
+    return weights, labels - weights / model.inverse.diagonal()[:, None]
+
+
+def _is_short(verdicts: Array) -> Array:
+    return (verdicts == NO).sum(axis=0) < ENOUGH_NEGATIVES
