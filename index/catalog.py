@@ -109,7 +109,8 @@ class Catalog:
         return [unpack(name) for (name,) in self._db.rows(sql)]
 
     def absent(self) -> np.ndarray:
-        return self._db.numbers("SELECT number FROM items WHERE NOT present")
+        # Left to choose, SQLite scans an index of all items.
+        return self._db.numbers("SELECT number FROM items INDEXED BY items_absent WHERE NOT present")
 
     def matching(
         self, folder: str | None, first: str | None, last: str | None, video: bool | None

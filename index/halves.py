@@ -3,6 +3,8 @@
 import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import faiss
@@ -11,7 +13,6 @@ import numpy as np
 from index.projection import Array
 
 STORED = np.dtype("<f2")
-ROWS_MAPPED = 128
 
 
 @contextmanager
@@ -41,21 +42,38 @@ def widened(rows: Array) -> Array:
     return _codec(rows).decode(np.ascontiguousarray(rows).view(np.uint8)) if rows.dtype == STORED else rows
 
 
+def runs(items: Array) -> Iterator[tuple[int, int]]:
+    """The start and stop of each stretch of consecutive numbers."""
+    return pairwise([*np.flatnonzero(np.diff(items, prepend=-2) != 1).tolist(), len(items)])
+
+
+def _file_map(vectors: Array) -> Any:
+    """The np.memmap that the array is part of, if that holds what its file does."""
+    owner: Any = vectors
+    while isinstance(owner.base, np.ndarray):
+        owner = owner.base
+    return owner if getattr(owner, "mode", None) in ("r", "r+", "w+") else None
+
+
 def read_rows(vectors: Array, items: Array) -> Array:
-    """Some rows, as float32."""
-    rows = np.empty((len(items), vectors.shape[1]), vectors.dtype)
-    is_run = len(items) > 0 and bool((np.diff(items) == 1).all())
-    step = len(items) if is_run else ROWS_MAPPED
-    for start in range(0, len(items), step):
-        rows[start : start + step] = np.asarray(vectors)[items[start : start + step]]
-        unmap(vectors)
+    """Some rows, as float32.
+
+    Touching one row of a map brings in up to 2 MB around it, so a search would soon hold the whole file.
+    """
+    mapped = _file_map(vectors)
+    if mapped is None or not (vectors.flags.c_contiguous and Path(mapped.filename).exists()):
+        return widened(np.asarray(vectors)[items]).astype(np.float32, copy=False)
+    rows, size = np.zeros((len(items), vectors.shape[1]), vectors.dtype), vectors.strides[0]
+    origin = mapped.offset + vectors.ctypes.data - mapped.ctypes.data
+    places, into = (origin + size * np.asarray(items, np.int64)).tolist(), rows.view(np.uint8).ravel().data
+    with Path(mapped.filename).open("rb", buffering=0) as file:
+        for start, stop in runs(items):
+            file.seek(places[start])
+            file.readinto(into[start * size : stop * size])
     return widened(rows).astype(np.float32, copy=False)
 
 
 def unmap(vectors: Array) -> None:
-    """Touching one row of a file maps up to 2 MB around it, so a search would soon hold the whole file."""
-    owner: Any = vectors
-    while isinstance(owner.base, np.ndarray):
-        owner = owner.base
-    if getattr(owner, "mode", None) in ("r", "r+", "w+") and hasattr(mmap, "MADV_DONTNEED"):
-        owner.base.madvise(mmap.MADV_DONTNEED)
+    """Let go of the parts of a mapped file that have been read."""
+    if (mapped := _file_map(vectors)) is not None and hasattr(mmap, "MADV_DONTNEED"):
+        mapped.base.madvise(mmap.MADV_DONTNEED)

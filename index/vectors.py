@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from index.catalog import hidden_from
 from index.database import LIST, Database, as_list
 from index.errors import WarmerError
-from index.halves import STORED, to_stored
+from index.halves import STORED, runs, to_stored
 
 LISTED = 100_000  # items in one query
 
@@ -112,10 +111,9 @@ class Vectors:
 
     def put(self, items: np.ndarray, rows: np.ndarray) -> None:
         # Plain writes, as a full disk would kill the process in the middle of writing to a memory map.
-        starts = np.flatnonzero(np.diff(items, prepend=-2) != 1).tolist()
         self._path.touch()
         with self._path.open("r+b") as file:
-            for start, stop in pairwise([*starts, len(items)]):
+            for start, stop in runs(items):
                 file.seek(int(items[start]) * rows[0].nbytes)
                 file.write(np.ascontiguousarray(rows[start:stop]))
 
