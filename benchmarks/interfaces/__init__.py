@@ -1,0 +1,1 @@
+"""Time every feature through each interface."""
