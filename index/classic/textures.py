@@ -15,7 +15,7 @@ def gabor(rgb: np.ndarray) -> np.ndarray:
     """4 scales x 6 orientations x 5 regions x (mean, deviation) of the size of the filter's response."""
     import cv2
 
-    grey = to_grey(rgb).astype(np.float32)
+    grey: np.ndarray = to_grey(rgb).astype(np.float32)
     grey -= grey.min()  # a blank picture then gives zeros, not rounding errors
     moments = []
     for _ in range(SCALES):
