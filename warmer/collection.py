@@ -55,6 +55,7 @@ class Collection:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._spaces = Spaces(store)
+        self._names: tuple[int, Names] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -302,7 +303,10 @@ class Collection:
 
     def names(self) -> Names:
         """Finds items from their ids or paths as people write them."""
-        return Names(self.ids(), self.folder)
+        revision = self._store.revision
+        if self._names is None or self._names[0] != revision:
+            self._names = revision, Names(self.ids(), self.folder)
+        return self._names[1]
 
     def _hits(self, items: Iterable[str | Hit]) -> list[Hit]:
         folder = self.folder

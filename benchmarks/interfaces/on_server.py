@@ -72,9 +72,13 @@ def _labelling(bench: Bench, call: Callable[..., Any], job: int) -> None:
 
 def _browsing(bench: Bench, page: Page, home: str, search: int, job: int) -> None:
     def click(name: str, button: str, shown: str) -> None:
+        def until_shown() -> None:
+            target.click()
+            page.wait_for_selector(shown)
+
         target = page.get_by_role("button", name=button).last
         target.wait_for()
-        clock(f"Browser: {name}", lambda: (target.click(), page.wait_for_selector(shown)), 1)
+        clock(f"Browser: {name}", until_shown, 1)
 
     def load(place: str) -> None:
         page.goto(f"{home}&{place}")

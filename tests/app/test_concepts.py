@@ -25,7 +25,7 @@ def test_train_in_one_folder_and_apply_in_another(visit, serve, labelled, server
     tab.button("Train detectors").click()
     tab.shows("Saved 4 detectors")
     with tab.page.expect_download() as started:
-        tab.button("Download the file").click()
+        tab.button("Download").click()
     assert len(warmer.Detectors.load(started.value.path()).concepts) == 4
 
     other = serve(make_pictures(tmp_path / "other", 40, first=100), "--model", "pixels").wait_for_indexing()

@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -125,8 +125,8 @@ class Library:
             collection.close()
         return entry
 
-    def open_folder(self, folder: str) -> Entry:
-        return self.add(opening.prepare(folder))
+    def open_folder(self, folder: str, models: Sequence[str] = ()) -> Entry:
+        return self.add(opening.prepare(folder), models)
 
     def open_demo(self) -> Entry:
         return self.add(opening.prepare(demo.write_pictures()), [demo.MODEL])
@@ -138,7 +138,7 @@ class Library:
         scores: Sequence[float] | None,
         within: Entry | None,
         method: str,
-        progress: Callable[[Progress], None] = lambda _: None,
+        progress: opening.Report = opening.no_report,
     ) -> RankedList:
         """For lists from outside: no private address is fetched, and no file read but an item of `within`."""
         collection = within.collection if within else None

@@ -42,6 +42,7 @@ def show(entry: Entry) -> None:
         works = _works(entry)
         _training(works)
         _applying(entry, works)
+        _shelf()
 
 
 def _works(entry: Entry) -> dict[str, Callable[[], Job | Search]]:
@@ -71,21 +72,15 @@ def _training(works: dict[str, Callable[[], Job | Search]]) -> None:
         with working("Training"):
             parts = [works[label]() for label in chosen]
             detectors = warmer.Detectors.train(parts)
-            name = shelf.save(parts[0].name, content := detectors.to_bytes())
+            name = shelf.save(parts[0].name, detectors.to_bytes())
             st.success(f"Saved {counted(len(detectors.concepts), 'detector')} as “{literal(name)}”.")
-            file_name = shelf.saved()[name].name
-            st.download_button(
-                "Download the file", content, file_name, on_click="ignore", icon=":material/download:"
-            )
 
 
 def _applying(entry: Entry, works: dict[str, Callable[[], Job | Search]]) -> None:
     st.subheader("Apply to this collection", anchor=False)
     saved = shelf.saved()
     with st.form("apply"):
-        name = (
-            st.selectbox("Detectors that you have trained", saved, format_func=printable) if saved else None
-        )
+        name = st.selectbox("Detectors", saved, format_func=printable) if saved else None
         upload = st.file_uploader("Or a file of detectors" if saved else "A file of detectors")
         chosen = (
             st.multiselect("Adapt to labels of this collection", works, placeholder="None") if works else []
@@ -105,6 +100,20 @@ def _applying(entry: Entry, works: dict[str, Callable[[], Job | Search]]) -> Non
             found = entry.collection.detect(detectors, [works[label]() for label in chosen] or None)
             st.session_state["detections"] = (entry.key, name, found)
             st.rerun()
+
+
+def _shelf() -> None:
+    if not (saved := shelf.saved()):
+        return
+    st.subheader("Saved detectors", anchor=False)
+    for name, file in saved.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(literal(name), width="stretch")
+            st.download_button("Download", file.read_bytes, file.name, key=f"get-{name}", on_click="ignore")
+            with st.popover("Delete", key=f"delete-{name}"):
+                st.button(
+                    "Delete for good", f"really-{name}", on_click=file.unlink, args=(True,), type="primary"
+                )
 
 
 def _results(entry: Entry, name: str, found: "Detections") -> None:

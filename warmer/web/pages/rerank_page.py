@@ -10,13 +10,12 @@ import warmer
 from warmer import Progress, RankedList, WarmerError
 from warmer.lists.reading import as_text, read_table
 from warmer.lists.reranking import RERANKERS
+from warmer.opening import Report
 from warmer.terminal import amount
 from warmer.web.library import Entry, Library
 from warmer.web.pages import sidebar
 from warmer.web.pages.places import go_to
 from warmer.web.pages.text import literal
-
-Report = Callable[[Progress], None]
 
 
 def show(library: Library, entry: Entry | None) -> None:

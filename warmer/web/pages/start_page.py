@@ -13,6 +13,12 @@ from warmer.web.pages.places import go_to
 from warmer.web.pages.text import literal, working
 
 RECENT = 8
+MODELS = {
+    None: "The one used last for this folder, or else the default",
+    opening.DEFAULT_MODEL: "**SigLIP**, the default: words and pictures. An 810 MB download",
+    "facebook/dinov2-small": "**DINOv2**: pictures only, and twice as fast. An 88 MB download",
+    "classic": "**Classic**: colour, edges and texture only. No download",
+}
 
 
 def show(library: Library) -> None:
@@ -24,9 +30,13 @@ def show(library: Library) -> None:
         )
         with st.form("folder", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             typed = st.text_input("Folder of pictures and videos", placeholder=f"~{os.sep}Pictures")
+            with st.popover("Model"):
+                model = st.radio(
+                    "Model", MODELS, format_func=MODELS.__getitem__, label_visibility="collapsed"
+                )
             is_submitted = st.form_submit_button("Open folder", type="primary")
         if is_submitted:
-            _open_typed(library, typed)
+            _open_typed(library, typed, [model] if model else [])
         _recent(library)
         left, right = st.columns(2, border=True)
         left.markdown("**No pictures at hand?** Search 1,797 handwritten digits. It needs no download.")
@@ -37,10 +47,10 @@ def show(library: Library) -> None:
             _open(library.open_demo, "Preparing the demo")
 
 
-def _open_typed(library: Library, typed: str) -> None:
+def _open_typed(library: Library, typed: str, models: list[str]) -> None:
     # File managers put quotes around a path that is copied.
     if folder := typed if os.path.isdir(typed) else typed.strip().strip("\"'"):  # noqa: PTH112 (never raises)
-        _open(partial(library.open_folder, folder), "Opening the folder")
+        _open(partial(library.open_folder, folder, models), "Opening the folder")
     else:
         st.info("Type or paste the path of a folder first.", icon=":material/info:")
 
