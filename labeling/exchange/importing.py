@@ -33,17 +33,23 @@ def read_content(content: bytes, name: str, ids: list[str], folder: Path | None,
 
 
 def _parse(text: str, name: str, matcher: Matcher) -> Sheet:
+    if not text.strip():
+        raise WarmerError(f"{name} is empty.")
     if not JSON_START.match(text):
-        return table.read(text, name, matcher, lists=True)
+        try:
+            return table.read(text, name, matcher, lists=True)
+        except WarmerError:
+            if not name.lower().endswith(".json"):  # else what is wrong with it as JSON says more
+                raise
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise WarmerError(f"{name} is not valid JSON: {error}.") from error
     if isinstance(content, list):
         return label_studio.read(content, name, matcher)
-    if "labels" in content:
+    if isinstance(content, dict) and "labels" in content:
         return fiftyone.read(content, name)
-    if "data" in content:
+    if isinstance(content, dict) and "data" in content:
         return label_studio.read([content], name, matcher)
     raise WarmerError(f"{name} is neither Label Studio's JSON nor FiftyOne's classification JSON.")
 

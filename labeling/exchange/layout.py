@@ -15,10 +15,10 @@ from labeling.exchange.matching import Matcher
 from labeling.exchange.spelling import is_file_name
 
 NAMES = ("id", "warmer_id", "path", "filepath", "file", "filename", "name", "image", "image_id", "picture")
-ONE_LABEL = ("label", "class", "category", "choice")
-LISTS = ("labels", "classes", "categories")
 KEYWORDS = ("keywords", "tags")
-LABELS = ONE_LABEL + LISTS + KEYWORDS
+LISTS = ("labels", "classes", "categories")
+USUAL = ("label", "labels", "class", "category", *KEYWORDS)
+LABELS = (*USUAL, "classes", "categories", "choice")
 SAMPLE, SAMPLES = 100_000, 10  # characters looked at, and at most how often, until some name an item
 HEAD = 100  # rows among which the header is
 
@@ -55,17 +55,11 @@ def cell(row: list[str], column: int | None) -> str:
 
 def find(text: str, name: str, matcher: Matcher) -> Layout:
     *_, separator, names = _names(text, name, matcher)
-    above = []
-    for row in islice(rows(text[:SAMPLE], separator, name), HEAD):
-        if is_file_name(entry := original_text(cell(row, names))) or (
-            matcher.knows(entry) and not _has_title(row)
-        ):
-            break
-        above.append(list(map(plain, row)))
+    above = _above_data(islice(rows(text[:SAMPLE], separator, name), HEAD), names, matcher)
     for place, titles in reversed(list(enumerate(above))):
-        for column, title in enumerate(titles):
-            if title in LABELS and column != names:
-                return Layout(separator, titles, place + 1, names, column)
+        if columns := [column for column, title in enumerate(titles) if title in LABELS and column != names]:
+            labels = min(columns, key=lambda column: titles[column] not in USUAL)
+            return Layout(separator, titles, place + 1, names, labels)
     data = islice(rows(text, separator, name), len(above), None)
     others = {column for row in data for column, entry in enumerate(row) if entry.strip()} - {names}
     if len(others) != 1:
@@ -73,9 +67,18 @@ def find(text: str, name: str, matcher: Matcher) -> Layout:
     return Layout(separator, next(filter(any, reversed(above)), []), len(above), names, others.pop())
 
 
-def _has_title(row: list[str]) -> bool:
-    titles = set(map(plain, row))
-    return bool(titles.intersection(NAMES) and titles.intersection(LABELS))
+def _above_data(head: Iterator[list[str]], names: int, matcher: Matcher) -> list[list[str]]:
+    """The rows up to the header. Its `image` is a title, even in a collection that has an `image.jpg`."""
+    above: list[list[str]] = []
+    for row in head:
+        entry, titles = original_text(cell(row, names)), list(map(plain, row))
+        is_title = plain(entry) in NAMES
+        if is_title and set(titles).intersection(LABELS):
+            return [*above, titles]
+        if is_file_name(entry) or (matcher.exactly(entry) if is_title else matcher.knows(entry)):
+            break
+        above.append(titles)
+    return above
 
 
 def _names(text: str, name: str, matcher: Matcher) -> Candidate:
@@ -98,7 +101,8 @@ def _candidates(sample: str, separator: str, name: str, matcher: Matcher) -> Ite
     for column, entries in columns.items():
         if known := set(filter(matcher.knows, set(entries))):
             first = next(place for place, entry in enumerate(entries) if entry in known)
-            titles = {plain(entry).replace(" ", "_") for entry in entries[: min(first, HEAD)]}
+            titles = {plain(entry).replace(" ", "_") for entry in entries[: min(first + 1, HEAD)]}
             files = sum(map(is_file_name, known))
-            if files or not titles.intersection(LABELS):
-                yield Candidate(files, bool(titles.intersection(NAMES)), len(known), separator, column)
+            is_titled = not titles.isdisjoint(NAMES)
+            if files or is_titled or titles.isdisjoint(LABELS):
+                yield Candidate(files, is_titled, len(known), separator, column)

@@ -115,7 +115,9 @@ class Matcher:
 
     @cached_property
     def _ends(self) -> dict[str, str | None]:
-        return _unique((end, item) for key, item in self._spellings.items() for end in spelling.endings(key))
+        return _unique(
+            (end, item) for key, item in self._spellings.items() for end in spelling.endings(key) if end
+        )
 
     @cached_property
     def _uploads(self) -> dict[str, str | None]:

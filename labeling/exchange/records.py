@@ -9,7 +9,7 @@ PERSON, PREDICTION = "person", "prediction"
 
 def is_prediction(source: object) -> bool:
     """Whether a file's word for where a label came from means a program."""
-    return str(source).strip().lower().startswith(("predict", "model"))
+    return str(source).strip().lower() in (PREDICTION, "predicted", "model")
 
 
 def class_name(value: object) -> str:

@@ -1,8 +1,9 @@
 """Labels as a table: Warmer's CSV, and tables as people and other tools save them."""
 
-import ast
+import json
 import re
 import unicodedata
+from ast import literal_eval
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -73,8 +74,7 @@ def _item(name: str, start: str) -> str:
 def _several(labels: str, between: str) -> list[str]:
     if between and re.match(r"""\[['"\]]|\{"choices":""", labels):  # as pandas and Label Studio write a list
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            value = ast.literal_eval(labels)
-            return list(map(str, value["choices"] if isinstance(value, dict) else value))
+            return list(map(str, json.loads(labels)["choices"] if labels[0] == "{" else literal_eval(labels)))
     return re.split(between, labels) if between else [labels]
 
 

@@ -22,7 +22,7 @@ DATA = DataSet(
 
 def read(content, multi=False):
     text = content if isinstance(content, str) else json.dumps(content)
-    return exchange.read_content(text.encode(), "labels.txt", IDS, Path("/home/pets"), multi=multi)
+    return exchange.read_content(text.encode(), "labels.json", IDS, Path("/home/pets"), multi=multi)
 
 
 def answer(*names, **more):
@@ -88,6 +88,8 @@ def test_fiftyones_numbers_names_and_confidences():
     [
         ('[{"data": {"image": "b.jpg"', "not valid JSON"),
         ('{"a":' * 100_000, "not valid JSON"),
+        ("// my labels\n[]", "not valid JSON"),
+        ("7", "neither"),
         ({"images": [], "annotations": []}, "neither"),
         ([{"image": "b.jpg", "choice": "cat"}, 3], "Task 2"),
         ([{"data": {"image": "b.jpg"}, "annotations": [answer({"a": 1})]}], "Task 1"),
@@ -97,7 +99,7 @@ def test_fiftyones_numbers_names_and_confidences():
         ({"labels": {"b": [{"label": "cat", "bounding_box": [0, 0, 1, 1]}]}}, "not a classification"),
         ({"labels": {"gone": "cat"}}, "No row"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_other_json_says_what_is_wrong(content, cause):
     with pytest.raises(WarmerError, match=cause):

@@ -2,7 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
+from index.tables import plain
 from labeling import exchange
 from labeling.exchange import DataSet, Entry
 from tests.support import ODD_NAMES
@@ -27,7 +30,7 @@ def entry(item, classes, by_person=True, folder=Path("/pets")):
 
 
 def awkward(multi, shift, folder=Path("/pets")):
-    """Over three shifts, every picture is once a prediction, and all classes are a person's."""
+    """Over three shifts, each picture is once a prediction and twice a person's."""
     entries = []
     for place, item in enumerate(IDS):
         count = 0 if (place + shift) % 7 == 0 else 1 + multi * (place % 3)
@@ -67,3 +70,18 @@ def pictures(tmp_path):
 def test_bare_vectors_come_back_from_an_upload(format):
     data = awkward(True, 0, folder=None)
     check(exchange.read_content(exchange.render(data, format), "upload", IDS, None, multi=True), data)
+
+
+PIECES = [*"aA1é,;|\t\n\r\"' =-/\\.#?%[{", ".jpg", "label", "id", "#t=1", "person"]
+TEXTS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join).filter(str.strip)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(st.dictionaries(TEXTS, TEXTS.map(str.strip), min_size=1, max_size=4))
+def test_any_ids_and_classes_come_back(labels):
+    assume(len({plain(name) for name in labels.values()}) == len(set(labels.values())))
+    data = DataSet([entry(item, [name], folder=None) for item, name in labels.items()], [], False)
+    for format in ("csv", "label-studio", "fiftyone"):
+        check(
+            exchange.read_content(exchange.render(data, format), "f", list(labels), None, multi=False), data
+        )

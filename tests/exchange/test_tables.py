@@ -46,6 +46,10 @@ def test_several_labels_need_a_multi_label_job(text):
         read(text)
 
 
+def test_label_studios_table_holds_json():
+    assert read('image,choice\nc.jpg,"{""choices"":[""a\\/b""]}"').classes == ["a/b"]
+
+
 def test_a_comma_stays_in_a_single_label():
     assert read('c.jpg,"tench, Tinca tinca"', multi=True).classes == ["tench, Tinca tinca"]
 
@@ -73,6 +77,12 @@ def test_row_numbers_are_not_taken_for_names():
     assert read(",id,label\n0,2,0\n1,0,1\n2,,2", list("012"), folder=None).labels == {"2": ["0"], "0": ["1"]}
 
 
+def test_a_title_is_not_the_picture_of_that_name():
+    ids = ["image.jpg", "label.jpg", "b.jpg"]
+    assert read("image,animal\nb.jpg,cat", ids).labels == {"b.jpg": ["cat"]}
+    assert read("image,label\nimage,dog\nb,cat", ids).labels == {"image.jpg": ["dog"], "b.jpg": ["cat"]}
+
+
 def test_a_collection_can_be_a_late_part_of_a_long_table():
     text = "path,split,label\n" + "".join(f"pictures/{n}.jpg,train,class\n" for n in range(6000))
     imported = read(text, [f"pictures/{n}.jpg" for n in range(5000, 6000)])
@@ -82,7 +92,7 @@ def test_a_collection_can_be_a_late_part_of_a_long_table():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "No row"),
+        ("", "is empty"),
         ("path,label\nx.jpg,cat", "such as '2024/a.jpg'"),
         ("path,cat,dog\nc.jpg,0,1", "head it 'label'"),
         ('c.jpg,dog\nb.jpg,"' + "x" * 200_000, "near line 2"),
