@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
-from index import classic, models
+from index import classic, models, projection, text_model
 from index.errors import WarmerError
 from index.progress import Report, no_report
 from index.worker_client import Worker
@@ -50,11 +50,10 @@ def load_encoder(name: str, report: Report = no_report) -> Encoder:
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    """Rows of length 1, as float32. No row may be zero."""
+    """Rows of length 1, as float32, however large or small their numbers. No row may be zero."""
     vectors = vectors.astype(np.result_type(vectors, np.float32), copy=False)
     vectors = vectors / np.abs(vectors).max(axis=-1, keepdims=True)  # so that squares cannot overflow
-    vectors = vectors.astype(np.float32, copy=False)
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return projection.unit(vectors.astype(np.float32, copy=False))
 
 
 class PixelEncoder:
@@ -80,11 +79,12 @@ class PixelEncoder:
 
 
 class ModelEncoder:
-    """A Hugging Face model, run by a worker process that starts on first use."""
+    """A Hugging Face model, run by a worker process that starts on first use. SigLIP's words need none."""
 
     def __init__(self, name: str, report: Report) -> None:
         self._files = models.locate(name, report)
         self._worker: Worker | None = None
+        self._words: text_model.TextModel | None = None
         self._lock = threading.Lock()
         self.users = 0
         self.name = name
@@ -109,7 +109,9 @@ class ModelEncoder:
         return self._checked(self._running().call("pictures", [_squeezed(image) for image in images]))
 
     def encode_words(self, texts: list[str]) -> np.ndarray:
-        return self._checked(self._running().call("words", texts))
+        with self._lock:
+            words = self._words = self._words or text_model.load(self._files)
+        return self._checked(words(texts) if words else self._running().call("words", texts))
 
     def _checked(self, vectors: np.ndarray) -> np.ndarray:
         if not (np.isfinite(vectors).all() and vectors.any(axis=1).all()):
@@ -119,8 +121,10 @@ class ModelEncoder:
     def close(self) -> None:
         with _sharing, self._lock:
             self.users -= 1
-            if self.users == 0 and self._worker is not None:
-                self._worker.close()
+            if self.users == 0:
+                self._words = None  # unmaps its weights
+                if self._worker is not None:
+                    self._worker.close()
 
 
 def _squeezed(image: Image.Image) -> Image.Image:

@@ -3,15 +3,17 @@
 import io
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import platformdirs
 import xxhash
 
 from index.errors import WarmerError
 from index.progress import Progress, Report
-from index.scan import digest
+from index.scan import digest, stamp
 
 DEFAULT_MODEL = "google/siglip-base-patch16-224"
 SETTINGS = ("config.json", "preprocessor_config.json")
@@ -23,21 +25,35 @@ class ModelFiles:
 
     def fingerprint(self) -> str:
         """Tells models apart by what they compute, since a name or a folder can come to hold another."""
-        files = [*(self.folder / name for name in SETTINGS), *sorted(self.folder.glob("*.safetensors"))]
-        return xxhash.xxh3_128_hexdigest("".join(digest(file) for file in files).encode())
+        digests = [digest(self.folder / name) for name in SETTINGS]
+        digests += [_remembered_digest(file) for file in sorted(self.folder.glob("*.safetensors"))]
+        return xxhash.xxh3_128_hexdigest("".join(digests).encode())
 
     def reads_text(self) -> bool:
-        return "text_config" in self._settings("config.json")
+        return "text_config" in self.settings("config.json")
 
     def input_side(self) -> int:
-        size = self._settings("preprocessor_config.json").get("size") or 224
+        size = self.settings("preprocessor_config.json").get("size") or 224
         return max(side or 0 for side in size.values()) if isinstance(size, dict) else int(size)
 
-    def _settings(self, name: str) -> dict[str, Any]:
+    def settings(self, name: str) -> dict[str, Any]:
         try:
             return dict(json.loads((self.folder / name).read_bytes()))
         except ValueError as error:
             raise WarmerError(f"The model's file {self.folder / name} is damaged: {error}") from error
+
+
+def _remembered_digest(file: Path) -> str:
+    """Reading all the weights would take longer than a search, so the digest is noted until they change."""
+    note = platformdirs.user_cache_path("warmer", False) / xxhash.xxh3_128_hexdigest(bytes(file.resolve()))
+    now = stamp(file.stat())
+    with suppress(OSError, ValueError, KeyError):
+        return str(json.loads(note.read_bytes())[now])
+    found = digest(file)
+    with suppress(OSError):
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(json.dumps({now: found}), encoding="utf-8")
+    return found
 
 
 def full_name(model: str) -> str:

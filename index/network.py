@@ -13,6 +13,7 @@ from PIL import Image
 from index.precision import accelerate, best_device, best_precision
 
 FAITHFUL = 0.99  # the least cosine to float32 at which a cheaper precision is used
+TEXTS = 8  # at once, so that a thousand class names do not take gigabytes
 
 
 class Network:
@@ -57,6 +58,9 @@ class Network:
         return self._embed(images, *self._prepared())
 
     def words(self, texts: list[str]) -> np.ndarray:
+        return np.vstack([self._words(texts[first : first + TEXTS]) for first in range(0, len(texts), TEXTS)])
+
+    def _words(self, texts: list[str]) -> np.ndarray:
         length = self._exact.config.text_config.max_position_embeddings
         with self._tokenizing:
             self._tokenizer = self._tokenizer or transformers.AutoTokenizer.from_pretrained(
