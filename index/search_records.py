@@ -4,16 +4,19 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Literal
 
 import numpy as np
 
 from index.catalog import Item
-from index.database import Database, pack, unpack
+from index.database import LIST, Database, as_list, pack, unpack
 from index.errors import NotFoundError
 
 Verdict = Literal["relevant", "irrelevant", "unsure"]
 Role = Literal["text", "avoid", "like", "unlike"]
+MarkRow = tuple[int, bytes, Verdict | None, bytes | None]  # item, key, verdict, and its id unless it is gone
 
 
 @dataclass
@@ -39,7 +42,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Step:
-    """An event that can be undone."""
+    """An event of the log."""
 
     event: int
     kind: str
@@ -128,13 +131,19 @@ class SearchRecord:
             ],
         )
 
-    def marks(self) -> list[tuple[int, bytes, Verdict]]:
-        """(item, key, verdict) for every item with marked content, in the order of marking."""
-        return self._db.rows(
-            """SELECT number, key, verdict FROM marks CROSS JOIN items USING (key)
-               WHERE search = ? ORDER BY marks.rowid, present DESC, number""",
-            self.id,
-        )
+    def marks(self) -> list[MarkRow]:
+        """Every item with marked content, in the order of marking."""
+        return self._marks("SELECT key FROM marks WHERE search = ?1")
+
+    def marks_on(self, items: list[int]) -> list[MarkRow]:
+        """Likewise these items and their copies, whether they are marked or not."""
+        return self._marks(f"SELECT key FROM items WHERE number IN {LIST}", as_list(items))
+
+    def _marks(self, keys: str, *arguments: str) -> list[MarkRow]:
+        sql = f"""SELECT number, items.key, verdict, CASE WHEN present THEN id END
+                  FROM items LEFT JOIN marks ON search = ?1 AND marks.key = items.key
+                  WHERE items.key IN ({keys}) ORDER BY marks.rowid, present DESC, number"""
+        return self._db.rows(sql, self.id, *arguments)
 
     def mark(self, verdicts: Sequence[tuple[Item, Verdict | None]]) -> None:
         """Set marks, or clear them with None, as one step to undo. Repeating it changes nothing."""
@@ -159,8 +168,10 @@ class SearchRecord:
     def page_count(self) -> int:
         return int(self._db.value("SELECT coalesce(max(page), 0) FROM shown WHERE search = ?", self.id))
 
-    def shown(self) -> np.ndarray:
-        return self._db.numbers("SELECT item FROM shown WHERE search = ? ORDER BY page, position", self.id)
+    def pages(self) -> list[np.ndarray]:
+        """Each page's items."""
+        rows = self._db.rows("SELECT page, item FROM shown WHERE search = ? ORDER BY page, position", self.id)
+        return [np.array([item for _, item in page], np.int64) for _, page in groupby(rows, itemgetter(0))]
 
     def page(self, page: int) -> list[tuple[int, float]]:
         """(item, score) in the order shown. Pages count from 1."""
@@ -176,15 +187,6 @@ class SearchRecord:
             rows = [(self.id, page, place, *hit) for place, hit in enumerate(zip(items, scores, strict=True))]
             self._db.run_many("INSERT INTO shown VALUES (?, ?, ?, ?, ?)", rows)
         return True
-
-    def hits_per_page(self) -> list[tuple[int, int]]:
-        """(relevant, shown) for each page."""
-        return self._db.rows(
-            """SELECT count(verdict), count(*) FROM shown JOIN items ON number = item
-               LEFT JOIN marks ON (marks.search, marks.key, verdict) = (shown.search, items.key, 'relevant')
-               WHERE shown.search = ? GROUP BY page ORDER BY page""",
-            self.id,
-        )
 
     def undo(self) -> int | None:
         """Take back the last marking or page. Returns the page to look at, or None if there was neither."""
@@ -216,6 +218,17 @@ class SearchRecord:
         self._set_marks({self._db.value(key_of, each["item"]): each["before"] for each in reversed(changes)})
         sql = "SELECT page FROM shown WHERE search = ? AND item = ?"
         return int(self._db.value(sql, self.id, changes[0]["item"]) or self.page_count())
+
+    def last_event(self) -> int:
+        return int(self._db.value("SELECT max(id) FROM events WHERE search = ?", self.id) or 0)
+
+    def events_since(self, event: int) -> list[Step]:
+        sql = """SELECT events.id, kind, detail
+                 FROM searches LEFT JOIN events ON search = searches.id AND events.id > ?
+                 WHERE searches.id = ? ORDER BY events.id"""
+        if not (rows := self._db.rows(sql, event, self.id)):
+            raise self._gone()
+        return [Step(number, kind, json.loads(detail)) for number, kind, detail in rows if kind]
 
     def events(self) -> list[dict[str, Any]]:
         """The log, with items under the ids that they have now."""

@@ -1,16 +1,15 @@
 """Keep a query's ranker in step with a collection that may be growing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from index.search_records import Term, Verdict
+from index.search_records import Term
+from index.search_state import Mark
 from index.store import Store
 from search import Evidence, Ranker, View
 from warmer.options import Options
 from warmer.terms import as_query
-
-Marks = Sequence[tuple[int, bytes, Verdict]]  # as SearchRecord.marks gives them
 
 
 class Engine:
@@ -43,7 +42,7 @@ class Engine:
         allowed[numbers] = True
         return allowed
 
-    def evidence(self, marks: Marks = (), shown: Sequence[int] | np.ndarray = ()) -> Evidence:
+    def evidence(self, marks: Iterable[Mark] = (), shown: Sequence[int] | np.ndarray = ()) -> Evidence:
         groups: dict[str, list[int]] = {"relevant": [], "irrelevant": [], "unsure": [], "copies": []}
         keys = set()
         for item, key, verdict in marks:

@@ -13,6 +13,7 @@ import numpy as np
 
 from index.errors import WarmerError
 from index.search_records import SearchRecord, Verdict
+from index.search_state import SearchState, current_state
 from index.store import Store
 from search import Evidence, Ranker, stacks
 from warmer import export
@@ -46,6 +47,7 @@ class Search:
     def __init__(self, store: Store, record: SearchRecord) -> None:
         self._store, self._record = store, record
         self._engine: Engine | None = None
+        self._known: SearchState | None = None
         self._lock = threading.RLock()
         self.id = record.id
 
@@ -56,12 +58,17 @@ class Search:
     def _round(self) -> Iterator[tuple[Ranker | None, Evidence]]:
         """The ranker, which is None while nothing is indexed, and what it should know."""
         with self._lock:
-            engine = self._current_engine()
-            yield engine.ranker, engine.evidence(self._record.marks(), self._record.shown())
+            state = self._state()
+            engine = self._engine_for(state)
+            yield engine.ranker, engine.evidence(state.marks.values(), state.shown)
 
-    def _current_engine(self) -> Engine:
+    def _state(self) -> SearchState:
+        self._known = state = current_state(self._store, self._record, self._known)
+        return state
+
+    def _engine_for(self, state: SearchState) -> Engine:
         with self._lock:
-            options = self.options
+            options = Options(**state.options)
             if self._engine is None or not self._engine.is_current(options):
                 terms = self._record.terms()
                 if encode_terms(self._store, terms):
@@ -106,11 +113,9 @@ class Search:
             "unsure": unsure,
             None: clear,
         }
-        verdicts = [
-            (item, verdict)
-            for verdict, group in groups.items()
-            for item in as_items(self._store, several(group))
-        ]
+        pairs = [(each, verdict) for verdict, group in groups.items() for each in several(group)]
+        items = as_items(self._store, [each for each, _ in pairs])
+        verdicts = [(item, verdict) for item, (_, verdict) in zip(items, pairs, strict=True)]
         given: dict[int, Verdict | None] = {}
         for item, verdict in verdicts:
             if given.setdefault(item.number, verdict) != verdict:
@@ -138,18 +143,15 @@ class Search:
 
     def marks(self) -> dict[str, Verdict]:
         """Each marked item's verdict: "relevant", "irrelevant" or "unsure"."""
-        verdicts = {item: verdict for item, _, verdict in self._record.marks()}
-        return {hit.id: verdicts[hit.number] for hit in as_hits(self._store, verdicts)}
+        return self._state().verdicts.copy()
 
     def found(self) -> list[Hit]:
         """The items marked relevant, in the order of marking."""
-        return as_hits(
-            self._store, [item for item, _, verdict in self._record.marks() if verdict == "relevant"]
-        )
+        return as_hits(self._store, self._state().relevant)
 
     def hits_per_page(self) -> list[tuple[int, int]]:
         """(relevant, shown) for each page."""
-        return self._record.hits_per_page()
+        return self._state().hits_per_page()
 
     # Understanding the results
 
@@ -182,13 +184,12 @@ class Search:
     def model_weights(self) -> dict[str, float]:
         """How much each of the collection's models counts, as learnt from the marks."""
         with self._round() as (ranker, evidence):
-            return dict(
-                zip(self._current_engine().models, ranker.weights(evidence) if ranker else [], strict=True)
-            )
+            models = self._engine_for(self._state()).models
+            return dict(zip(models, ranker.weights(evidence) if ranker else [], strict=True))
 
     def stacks(self, hits: list[Hit]) -> list[list[Hit]]:
         """The hits in groups of near-duplicates and of similar shots that follow each other."""
-        views = self._current_engine().views
+        views = self._engine_for(self._state()).views
         if not (hits and views):
             return [[hit] for hit in hits]
         by_number = {hit.number: hit for hit in hits}
