@@ -12,22 +12,45 @@ SHORTFALL = 0.009  # the share of the edges that may be left out rather than mad
 FILL_PROBES = 2  # the leftovers are far apart anyway, so a rough search will do
 
 
-def fast_matching(points: Points, b: int, *, shortfall: float = SHORTFALL) -> Edges:
-    """Short edges that give no node more than b neighbours, and nearly every node exactly b."""
+def fast_matching(
+    points: Points, b: int, *, shortfall: float = SHORTFALL, table: Array | None = None
+) -> Edges:
+    """Short edges that give no node more than b neighbours, and nearly every node exactly b.
+
+    For a few hundred points it is quicker to be given the `table` of all their distances than to search.
+    """
     n = count(points)
     # Precomputed lists cannot be extended later, so more of them is used at once.
-    lists = neighbor_lists(points, b * CANDIDATES * (2 if isinstance(points, Neighbors) else 1))
-    candidates = Edges.listed_in(lists)
+    k = b * CANDIDATES * (2 if isinstance(points, Neighbors) else 1)
+    candidates, distances = _read_off(table, k) or _listed(neighbor_lists(points, k))
     if b >= n - 1 or candidates.size == 0:
         return candidates.take(_greedy(candidates, candidates.lengths, np.full(n, b)))
-    # Where a precomputed list ends early, its last distance stands in for the missing ones.
-    distances = np.maximum.accumulate(np.where(lists.indices < 0, 0, lists.distances), axis=1)
     surcharges = candidates.surcharges(_prices(candidates, distances, b))
-    edges = _fill(points, candidates.take(_greedy(candidates, surcharges, np.full(n, b))), b)
+    edges = _fill(points, candidates.take(_greedy(candidates, surcharges, np.full(n, b))), b, table)
     least = n * b // 2 - int(shortfall * n * b / 2)
     while edges.size < least and not isinstance(points, Neighbors):
         edges = _split_an_edge(points, edges, b)
     return _drop_leaps(edges, distances[:, -1], edges.size - least)
+
+
+def _listed(lists: Neighbors) -> tuple[Edges, Array]:
+    """The edges to each point's nearest, and a row of their lengths for each point, shortest first."""
+    # Where a precomputed list ends early, its last distance stands in for the missing ones.
+    distances = np.maximum.accumulate(np.where(lists.indices < 0, 0, lists.distances), axis=1)
+    return Edges.listed_in(lists), distances
+
+
+def _read_off(table: Array | None, k: int) -> tuple[Edges, Array] | None:
+    """As `_listed`, from a table with an infinite diagonal. None if ties leave the k nearest open."""
+    if table is None or len(table) < 2:
+        return None
+    distances = np.sort(table)[:, : min(k, len(table) - 1)]
+    is_near = table <= distances[:, -1:]
+    if np.count_nonzero(is_near) > distances.size:
+        return None
+    nodes = np.arange(len(table))
+    low, high = np.divmod(np.flatnonzero((is_near | is_near.T) & (nodes[:, None] < nodes)), len(table))
+    return Edges(low, high, table[low, high]), distances
 
 
 def _prices(candidates: Edges, distances: Array, b: int) -> Array:
@@ -42,8 +65,9 @@ def _prices(candidates: Edges, distances: Array, b: int) -> Array:
     # In many dimensions all neighbours are about equally far, and rough prices are good enough.
     rounds = int(4 + 60 * divide(far - near, far).mean())
     for done in range(rounds):
-        wanted = candidates.take(np.flatnonzero(candidates.surcharges(prices) < 0))
-        lack = np.maximum(b - wanted.degrees(n), -b)
+        wanted = (candidates.surcharges(prices) < 0).nonzero()[0]
+        degrees = np.bincount(np.concatenate([candidates.low[wanted], candidates.high[wanted]]), minlength=n)
+        lack = b - np.minimum(degrees, 2 * b)
         prices += min(1, 2 * (1 - done / rounds)) * step * lack
     return prices
 
@@ -51,7 +75,7 @@ def _prices(candidates: Edges, distances: Array, b: int) -> Array:
 def _greedy(candidates: Edges, costs: Array, room: Array) -> Array:
     """Go through the candidates, cheapest first, and choose each whose two ends have room left."""
     order, chosen, left = np.argsort(costs), [np.empty(0, dtype=np.intp)], room.tolist()
-    for block in row_blocks(len(order), 1, max(256, int(room.sum()) // 4)):
+    for block in row_blocks(len(order), 1, max(512, int(room.sum()) // 4)):
         # Most later edges have a full end, and are cheaper to discard together than in the loop.
         is_open, part = room > 0, order[block]
         part = part[is_open.take(candidates.low[part]) & is_open.take(candidates.high[part])]
@@ -68,7 +92,7 @@ def _greedy(candidates: Edges, costs: Array, room: Array) -> Array:
     return np.concatenate(chosen)
 
 
-def _fill(points: Points, edges: Edges, b: int) -> Edges:
+def _fill(points: Points, edges: Edges, b: int, table: Array | None) -> Edges:
     """Match the nodes that still have room among themselves, until no two of them can be joined."""
     n, stalled = count(points), False
     while True:
@@ -77,11 +101,12 @@ def _fill(points: Points, edges: Edges, b: int) -> Edges:
         present = edges.take((room[edges.low] > 0) & (room[edges.high] > 0))
         if present.size == len(nodes) * (len(nodes) - 1) // 2:
             return edges
-        rest = subset(points, nodes)
-        lists = neighbor_lists(rest, CANDIDATES * b, FILL_PROBES)
-        if stalled:
-            lists = _with_peers(rest, lists, b)
-        low, high, lengths = Edges.listed_in(lists)
+        if table is not None and not stalled and (near := _read_off(table[nodes][:, nodes], CANDIDATES * b)):
+            low, high, lengths = near[0]
+        else:
+            rest = subset(points, nodes)
+            lists = neighbor_lists(rest, CANDIDATES * b, FILL_PROBES)
+            low, high, lengths = Edges.listed_in(_with_peers(rest, lists, b) if stalled else lists)
         candidates = Edges(nodes[low], nodes[high], lengths).without(present)
         if candidates.size == 0:
             return edges
@@ -128,5 +153,7 @@ def _drop_leaps(edges: Edges, reach: Array, most: int) -> Edges:
     The last nodes to be filled are scattered, and an edge between them would join unrelated clusters.
     """
     leaps = np.flatnonzero(edges.lengths > 1.5 * np.maximum(reach[edges.low], reach[edges.high]))
+    if not len(leaps):
+        return edges
     dropped = leaps[np.argsort(-edges.lengths[leaps])[: max(0, most)]]
     return edges.take(np.delete(np.arange(edges.size), dropped))

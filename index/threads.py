@@ -6,19 +6,19 @@ search) a round's slowest times grow tenfold.
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 _lock = threading.Lock()
-_limits = ExitStack()
+_counts: list[int] = []  # each pool's threads before the limit
 _users = 0
 
 
 @cache
-def _pools() -> ThreadpoolController:
-    return ThreadpoolController().select(threading_layer="pthreads")
+def _pools() -> list[LibController]:
+    return ThreadpoolController().select(threading_layer="pthreads").lib_controllers
 
 
 @contextmanager
@@ -27,7 +27,9 @@ def single_threaded() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _limits.enter_context(_pools().limit(limits=1))
+            _counts[:] = [pool.num_threads for pool in _pools()]
+            for pool in _pools():
+                pool.set_num_threads(1)
         _users += 1
     try:
         yield
@@ -35,4 +37,5 @@ def single_threaded() -> Iterator[None]:
         with _lock:
             _users -= 1
             if not _users:
-                _limits.close()
+                for pool, count in zip(_pools(), _counts, strict=True):
+                    pool.set_num_threads(count)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from graph_ssl.arrays import Array
+from search.inputs import best_first
 from search.model import MARK_NOISE
 from search.round import Round
 from search.space import Batch
@@ -15,20 +16,22 @@ MOST_SCOUTS = 8
 
 
 def choose_page(state: Round, candidates: Batch, scores: Array, count: int) -> Array:
-    """The positions, ascending, of `count` of the candidates, which come best first.
+    """The positions of `count` of the candidates, best first.
 
     Each pick adds a bonus for doubt to the scores, and settles the doubt about the items like it. So a page
     of equally good items is varied. For the last picks, the scouts, every score above the border counts the
     same: they find out how far a large class reaches, which its best items never would.
     """
+    order = best_first(scores)
     if not state.lessons.marked.any() or not 0 < count < min(len(scores), LARGEST_PAGE + 1):
-        return np.arange(min(count, len(scores)))
+        return order[:count]
     scouts = _scouts(state, candidates, scores, count)
-    pool = np.arange(min(4 * count, len(scores)))
+    in_pool = np.arange(len(scores)) < 4 * count  # by rank
     if scouts:
-        pool = np.union1d(pool, np.linspace(0, np.sum(scores > BORDER) - 1, 100, dtype=int))
+        in_pool[np.linspace(0, np.count_nonzero(scores > BORDER) - 1, 100).astype(int)] = True
+    pool = order[in_pool]
     covariance = state.model.covariance(candidates[pool])
-    worth, variance, picks = scores[pool], covariance.diagonal(), []
+    worth, variance, picks = scores[pool], covariance.diagonal().copy(), []
     settled = np.zeros((count, len(pool)), covariance.dtype)  # the rows of a Cholesky factor
     for place in range(count):
         if place == count - scouts:
@@ -36,15 +39,16 @@ def choose_page(state: Round, candidates: Batch, scores: Array, count: int) -> A
         pick = (worth + CURIOSITY * np.sqrt(np.abs(variance))).argmax()
         picks.append(pick)
         worth[pick] = -np.inf
-        unsettled = covariance[pick] - settled[:place, pick] @ settled[:place]
-        settled[place] = unsettled / (float(variance[pick]) + MARK_NOISE) ** 0.5
-        variance = variance - settled[place] ** 2
-    return np.sort(pool[picks])
+        row = covariance[pick] - settled[:place, pick] @ settled[:place]
+        row /= (variance.item(pick) + MARK_NOISE) ** 0.5
+        settled[place] = row
+        variance -= row * row
+    return pool[sorted(picks)]
 
 
 def _scouts(state: Round, candidates: Batch, scores: Array, count: int) -> int:
     """A miss costs little only if there is much to find, and teaches much only if misses are rare."""
     # Words match whole families of classes, so their prior is weak evidence of a large one.
-    likely = np.sum((scores - candidates.prior.clip(0) / 2) > BORDER)
+    likely = np.count_nonzero((scores - candidates.prior.clip(0) / 2) > BORDER)
     hit_rate = state.model.targets[state.lessons.marked].mean()
     return min(round(count / 2 * np.interp(likely, PLENTY, (0, 1)) * hit_rate**4), MOST_SCOUTS)

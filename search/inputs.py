@@ -14,8 +14,17 @@ def no_items() -> Array:
 
 def among(items: Array, others: Array) -> Array:
     """np.isin, several times faster on a few hundred numbers that are spread over a million."""
-    known = np.append(np.sort(others), np.iinfo(np.int64).max)
-    return known[known.searchsorted(items)] == items
+    if not len(others):
+        return np.zeros(len(items), bool)
+    known = np.sort(others)
+    return known.take(known.searchsorted(items), mode="clip") == items
+
+
+def best_first(scores: Array) -> Array:
+    """Positions by falling score. Ties keep their order, but only they need the much slower stable sort."""
+    order = (-scores).argsort()
+    ranked = scores[order]
+    return (-scores).argsort(kind="stable") if (ranked[1:] == ranked[:-1]).any() else order
 
 
 @dataclass(frozen=True, eq=False)

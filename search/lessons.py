@@ -1,6 +1,7 @@
 """What a round learns from: the query's pictures, the marks, and the items that were passed over."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,27 +32,26 @@ class Lessons:
         guess = len(irrelevant) > len(relevant)
         relevant = _thin(relevant, max(MOST_MARKS // 2, MOST_MARKS - len(irrelevant)))
         irrelevant = _thin(irrelevant, MOST_MARKS - len(relevant))
-        liked, unliked = space.examples(weights)
-        sizes = [len(liked), len(unliked), len(relevant), len(irrelevant), len(passed)]
+        sizes = [space.liked, space.unliked, len(relevant), len(irrelevant), len(passed)]
         return cls(
-            liked + unliked + space.batch(np.concatenate([relevant, irrelevant, passed]), weights),
-            np.repeat(np.array([1, 0, 1, 0, guess], np.float32), sizes),
-            np.repeat([False, False, False, False, True], sizes),
+            space.with_examples(np.concatenate([relevant, irrelevant, passed]), weights),
+            np.array([1, 0, 1, 0, guess], np.float32).repeat(sizes),
+            np.array([False, False, False, False, True]).repeat(sizes),
         )
 
-    @property
+    @cached_property
     def positive(self) -> Array:
         return (self.targets == 1) & ~self.passed
 
-    @property
+    @cached_property
     def negative(self) -> Array:
         return (self.targets == 0) & ~self.passed
 
-    @property
+    @cached_property
     def marked(self) -> Array:
         return (self.batch.items >= 0) & ~self.passed
 
-    @property
+    @cached_property
     def any_relevant(self) -> bool:
         return bool((self.positive & self.marked).any())
 
@@ -64,7 +64,8 @@ def _passed_over(evidence: Evidence) -> Array:
 
 
 def _in_order_shown(items: Array, shown: Array) -> Array:
-    return np.concatenate([shown[among(shown, items)], np.sort(items[~among(items, shown)])])
+    seen = shown[among(shown, items)]
+    return seen if len(seen) == len(items) else np.concatenate([seen, np.sort(items[~among(items, seen)])])
 
 
 def _thin(items: Array, most: int) -> Array:

@@ -19,7 +19,9 @@ DECISIVENESS = 8.0  # log odds per point of score
 
 def kernel(batch: Batch, others: Batch) -> Array:
     K = cosine_kernel(batch.points @ others.points.T, SHARPNESS)
-    K += OFFSET + np.outer(RESCALING * batch.prior, others.prior)
+    K += OFFSET
+    if others.prior.any():
+        K += RESCALING * batch.prior[:, None] * others.prior
     return K
 
 
@@ -32,13 +34,15 @@ class Model:
     def __init__(self, lessons: Lessons) -> None:
         self._known, prior = lessons.batch, lessons.batch.prior
         noise = np.where(lessons.passed, PASSED_NOISE, MARK_NOISE)
-        self._fit = KernelRidge(kernel(self._known, self._known), noise)
+        K = kernel(self._known, self._known)
+        self._fit = KernelRidge(K, noise)
         self.targets = lessons.targets
         for _ in range(2):  # the second time, slips no longer cast doubt on their neighbours
             self.held_out = self.targets - self._fit.held_out_errors(self.targets - prior)
             self.doubts = _slip_chances(lessons, self.held_out)
             self.targets = np.abs(lessons.targets - self.doubts)
         self.weights = self._fit.weights(self.targets - prior)
+        self.fitted = prior + K @ self.weights  # the lessons' own scores
         self.prior_weight = 1 + RESCALING * float(self.weights @ prior)
         self.background = OFFSET * float(self.weights.sum())  # the score of an item unlike all lessons
 
@@ -59,6 +63,6 @@ def _slip_chances(lessons: Lessons, held_out: Array) -> Array:
     # the one hit in three pages is the most precious mark of all.
     bar = min(0.5, held_out[lessons.positive].mean() - 0.2) if lessons.positive.any() else 0.5
     against = np.where(lessons.targets == 1, bar - held_out, held_out - 0.5)
-    odds = np.select([lessons.marked, lessons.passed], [SLIP_ODDS, OVERSIGHT_ODDS], 0.0)
+    odds = SLIP_ODDS * lessons.marked + OVERSIGHT_ODDS * lessons.passed
     odds *= np.exp(np.minimum(DECISIVENESS * against, 20))
     return odds / (1 + odds)

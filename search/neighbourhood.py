@@ -1,10 +1,12 @@
 """The graph of a round: its best candidates, joined with the items that it learns from."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
 from graph_ssl.arrays import Array, Graph, divide
+from search.inputs import best_first
 from search.round import Round
 from search.space import Batch
 
@@ -17,15 +19,18 @@ class Neighbourhood:
     def __init__(self, state: Round, candidates: Batch, all_lessons: bool = False) -> None:
         self._state = state
         self.scores = state.model(candidates)
-        self.top = np.argsort(-self.scores, kind="stable")[: state.depth]
+        self.top = best_first(self.scores)[: state.depth]
         best, lessons = candidates[self.top], state.lessons.batch
         self.lessons = np.arange(len(lessons))
         if len(lessons) > state.depth // 4 and not all_lessons:
             nearness = (lessons.points @ best.points.T).max(axis=1, initial=-1)
             self.lessons = np.argsort(-nearness)[: state.depth // 4]
         self.nodes = best + lessons[self.lessons]
-        self.node_scores = np.concatenate([self.scores[self.top], state.model(lessons[self.lessons])])
-        self.graph = state.graph(self.nodes.points)
+        self.node_scores = np.concatenate([self.scores[self.top], state.model.fitted[self.lessons]])
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self._state.graph(self.nodes.points)
 
     def rescored(self, node_scores: Array) -> Array:
         """All candidates' scores, with new ones for those in the graph."""

@@ -37,4 +37,4 @@ def groups(points: Array, most: int) -> list[Array]:
     for _ in range(min(most, len(points)) - 1):
         similarities = np.vstack([similarities, points @ points[similarities.max(axis=0).argmin()]])
     nearest = similarities.argmax(axis=0)
-    return [nearest == group for group in np.unique(nearest)]
+    return [nearest == group for group in np.bincount(nearest).nonzero()[0]]

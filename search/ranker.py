@@ -11,10 +11,11 @@ from search.browsing import browse
 from search.cutoff import cutoff
 from search.doubts import doubtful_marks
 from search.exploring import choose_page
-from search.inputs import Evidence, View, no_items
+from search.graphs import GRAPHS
+from search.inputs import Evidence, View, best_first, no_items
 from search.layout import Map, layout
 from search.methods import METHODS, Method
-from search.round import GRAPHS, Round
+from search.round import Round
 from search.space import Batch, Space
 
 DEFAULT = "lgc"
@@ -40,8 +41,9 @@ class Ranker:
         state = self._round(evidence, PAGE_DEPTH)
         if not state.has_aim:
             return browse(state, count, self._seed)
-        candidates, scores = _ranked(state, count, self._method)
-        chosen = choose_page(state, candidates, scores, count) if self._method.explores else slice(count)
+        candidates, scores = _scored(state, count, self._method)
+        explores = self._method.explores
+        chosen = choose_page(state, candidates, scores, count) if explores else best_first(scores)[:count]
         return candidates.items[chosen], scores[chosen]
 
     @single_threaded()
@@ -50,8 +52,9 @@ class Ranker:
         state = self._round(evidence, RANKING_DEPTH)
         if not state.has_aim:
             return browse(state, count, self._seed)
-        candidates, scores = _ranked(state, max(count, RANKING_DEPTH), self._method)
-        return candidates.items[:count], scores[:count]
+        candidates, scores = _scored(state, max(count, RANKING_DEPTH), self._method)
+        best = best_first(scores)[:count]
+        return candidates.items[best], scores[best]
 
     @single_threaded()
     def candidates(self, evidence: Evidence, count: int) -> Array:
@@ -101,10 +104,11 @@ class Ranker:
         state.evidence = replace(evidence, shown=no_items())
         count = RANKING_DEPTH
         while True:
-            candidates, scores = _ranked(state, count, METHODS[DEFAULT])
+            candidates, scores = _scored(state, count, METHODS[DEFAULT])
             found = np.count_nonzero(scores > cutoff(state, scores))
             if found < count or count > LARGEST_REST:
-                return candidates.items[:found], scores[:found]
+                best = best_first(scores)[:found]
+                return candidates.items[best], scores[best]
             count *= 4
 
     @single_threaded()
@@ -118,8 +122,6 @@ class Ranker:
         return Round(self._space, evidence, self._graph, depth)
 
 
-def _ranked(state: Round, count: int, method: Method) -> tuple[Batch, Array]:
+def _scored(state: Round, count: int, method: Method) -> tuple[Batch, Array]:
     candidates = state.candidates(method.points(state), count)
-    scores = method.score(state, candidates) if len(candidates) else np.empty(0)
-    order = np.argsort(-scores, kind="stable")
-    return candidates[order], scores[order]
+    return candidates, method.score(state, candidates) if len(candidates) else np.empty(0)

@@ -1,17 +1,18 @@
 """The state of one round, which every method works from."""
 
-from collections.abc import Callable
 from functools import cached_property
 
-from graph_ssl import b_matching, gaussian_weights, knn_graph
+from graph_ssl import gaussian_weights
 from graph_ssl.arrays import Array, Graph
+from graph_ssl.edges import Edges
+from graph_ssl.weights import bell
 from search.fusion import view_weights
+from search.graphs import GRAPHS
 from search.inputs import Evidence
 from search.lessons import Lessons
 from search.model import Model
 from search.space import Batch, Space
 
-GRAPHS: dict[str, Callable[[Array, int], Graph]] = {"b-matching": b_matching, "knn": knn_graph}
 DEGREE = 6
 WIDTH = 0.45  # of the edges' Gaussian weights; points are unit vectors
 
@@ -24,9 +25,15 @@ class Round:
         self.depth = depth  # how many of the best candidates the graph takes in
         self.weights = view_weights(space, evidence)
         self.lessons = Lessons.gather(space, evidence, self.weights)
-        self.positives = self.lessons.batch.points[self.lessons.positive]
-        self.negatives = self.lessons.batch.points[self.lessons.negative]
         self._connect = GRAPHS[graph]
+
+    @cached_property
+    def positives(self) -> Array:
+        return self.lessons.batch.points[self.lessons.positive]
+
+    @cached_property
+    def negatives(self) -> Array:
+        return self.lessons.batch.points[self.lessons.negative]
 
     @property
     def has_aim(self) -> bool:
@@ -45,4 +52,9 @@ class Round:
         return self.batch(self.space.nearest(points, count, self.evidence))
 
     def graph(self, points: Array) -> Graph:
-        return gaussian_weights(points, self._connect(points, DEGREE), WIDTH)
+        return gaussian_weights(points, self._connect(points, DEGREE).adjacency(len(points)), WIDTH)
+
+    def edges(self, points: Array) -> tuple[Edges, Array]:
+        """The same graph as a list of edges and their weights, which is quicker to make."""
+        edges = self._connect(points, DEGREE)
+        return edges, bell(edges.lengths.astype(float) / WIDTH)

@@ -10,6 +10,7 @@ import numpy as np
 from graph_ssl.arrays import Array
 from index.projection import unit
 from search.inputs import Evidence, View, among
+from search.recent import RecentPoints
 from search.words import Words
 
 TRUST = 0.6  # the prior of the words' best matches, where 1 is certainly relevant
@@ -43,9 +44,9 @@ class Batch:
 
     def in_blocks(self, score: Callable[["Batch"], Array]) -> Array:
         """`score(self)`, without holding a matrix of all items by all lessons."""
-        return np.concatenate(
-            [score(self[start : start + BLOCK]) for start in range(0, len(self) or 1, BLOCK)]
-        )
+        if len(self) <= BLOCK:
+            return score(self)
+        return np.concatenate([score(self[start : start + BLOCK]) for start in range(0, len(self), BLOCK)])
 
 
 class Space:
@@ -58,12 +59,13 @@ class Space:
     def __init__(self, views: Sequence[View], allowed: Array | None) -> None:
         self.main = views[0].neighbours
         self._views, self._allowed, self._sizes = views, allowed, [len(view.neighbours) for view in views]
+        self._points = [RecentPoints(view.neighbours) for view in views]
         ends = np.cumsum([0] + [view.neighbours.projection.size for view in views])
         self.columns = [slice(start, end) for start, end in pairwise(ends)]
-        self._examples = (
-            self._project([view.query.like for view in views]),
-            self._project([view.query.unlike for view in views]),
-        )
+        liked = self._project([view.query.like for view in views])
+        unliked = self._project([view.query.unlike for view in views])
+        self._examples = [np.vstack(both) for both in zip(liked, unliked, strict=True)]
+        self.liked, self.unliked = len(liked[0]), len(unliked[0])
         # Words are scored by the first encoder that can read them.
         reader = next((i for i, view in enumerate(views) if len(view.query.text) + len(view.query.avoid)), 0)
         neighbours, query = views[reader].neighbours, views[reader].query
@@ -81,21 +83,24 @@ class Space:
     @cached_property
     def agreement(self) -> Array:
         """How well each view's similarities correlate with the main view's: its weight before any mark."""
-        items = np.random.default_rng(0).choice(self.main.items, min(300, len(self.main)), replace=False)
+        items = self.main.sample(300, np.random.default_rng(0))
         seen = [view.neighbours.points(items) for view in self._views]
         pairs = np.triu_indices(len(items), 1)
         similarities = unit(np.array([(points @ points.T)[pairs] for points in seen]))
         return np.maximum(similarities @ similarities[0], 0.02)
 
     def batch(self, items: Array, weights: Array) -> Batch:
-        return self._join(items, [view.neighbours.points(items) for view in self._views], weights)
+        return self._join(items, [points(items) for points in self._points], weights)
 
-    def examples(self, weights: Array) -> tuple[Batch, Batch]:
-        """The query's pictures: liked, then unliked."""
-        liked, unliked = (
-            self._join(np.full(len(parts[0]), EXAMPLE), parts, weights) for parts in self._examples
+    def with_examples(self, items: Array, weights: Array) -> Batch:
+        """The query's pictures, first the liked and then the unliked, followed by the items."""
+        parts = [
+            np.concatenate([examples, view.neighbours.points(items)])
+            for examples, view in zip(self._examples, self._views, strict=True)
+        ]
+        return self._join(
+            np.concatenate([np.full(self.liked + self.unliked, EXAMPLE), items]), parts, weights
         )
-        return liked, unliked
 
     def nearest(self, points: Array, count: int, evidence: Evidence) -> Array:
         """Unspent items: over `count` around each point, most around the first, and the words' best."""
@@ -106,11 +111,13 @@ class Space:
             found += [rows[0], rows[1:, : count + FURTHER_SPARE].ravel()]
         if self.text:
             # Until something is found the words are the only lead, so follow them further down.
-            wanted = count + (FURTHER_SPARE if len(evidence.relevant) else SPARE)
-            best = self.text.best[: wanted + len(spent)]
-            found.append(best[~among(best, spent)][:wanted])
+            depth = count + (FURTHER_SPARE if len(evidence.relevant) else SPARE)
+            best = self.text.best[: depth + len(spent)]
+            found.append(best[~among(best, spent)][:depth])
         items = np.sort(np.concatenate(found))
-        return items[(np.diff(items, prepend=-1) > 0) & self.main.holds(items)]
+        wanted = self.main.holds(items)
+        wanted[1:] &= items[1:] != items[:-1]
+        return items[wanted]
 
     def _project(self, pictures: list[Array]) -> list[Array]:
         """Each view's points of the same pictures. A view that lacks some cannot say which, so sees none."""

@@ -1,7 +1,7 @@
 """The default: the model's scores, smoothed over the graph by local and global consistency."""
 
-from graph_ssl import lgc
 from graph_ssl.arrays import Array
+from graph_ssl.propagation import lgc_on_edges
 from search.methods.contract import Method
 from search.neighbourhood import Neighbourhood
 from search.round import Round
@@ -12,9 +12,8 @@ ALPHA = 0.4
 
 def score(state: Round, candidates: Batch) -> Array:
     around = Neighbourhood(state, candidates)
-    return around.rescored(
-        lgc(around.graph, around.node_scores, ALPHA, normalization="random_walk", tol=1e-4)
-    )
+    edges, weights = state.edges(around.nodes.points)
+    return around.rescored(lgc_on_edges(edges, weights, around.node_scores, ALPHA, tol=1e-4))
 
 
 METHOD = Method(
