@@ -76,7 +76,7 @@ def read(source: Path, matcher: Matcher) -> Sheet:
 
     rows, matched = list(manifest.no_class), [exported[row.name] for row in manifest.no_class]
     for file, (folder, inside) in places.items():
-        row = Row(file, (manifest.classes.get(folder, folder),), inside.startswith(f"{PREDICTED}/"))
+        row = Row(file, (manifest.classes.get(folder, folder),), _is_predicted(inside))
         rows += [row] * (len(items[file]) or 1)
         matched += items[file] or [None]
     if not any(matched):
@@ -90,6 +90,11 @@ def _places(files: list[str], has_splits: bool) -> dict[str, tuple[str, str]]:
     skip = has_splits and all(file.count("/") > 1 and file.split("/")[0].lower() in SPLITS for file in files)
     parts = {file: file.split("/", 1 + skip)[-2:] for file in files}
     return {file: (folder, inside) for file, (folder, inside) in parts.items() if folder != UNLABELLED}
+
+
+def _is_predicted(inside: str) -> bool:
+    """At any depth, since an export may lie within the folder that is imported."""
+    return next((part for part in inside.split("/") if part in (LABELLED, PREDICTED)), None) == PREDICTED
 
 
 def _below_kind(inside: str) -> str:

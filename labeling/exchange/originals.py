@@ -24,9 +24,8 @@ class Originals:
         """The items of each file under `source`. `files` gives each one's path below its class's folder."""
         source = Path(os.path.realpath(source))
         found = {file: own for file in files if (own := self._own(source, file)) in self._items}
-        found = found or self._copies(
-            source, files, sizes
-        )  # in the collection itself, the rest are new files
+        if not found:  # else this is the collection itself, and the other files are new
+            found = self._copies(source, files, sizes)
         return {file: self._items[found[file]] if file in found else [] for file in files}
 
     def _own(self, source: Path, file: str) -> str:

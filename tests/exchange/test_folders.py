@@ -30,6 +30,12 @@ def test_the_collections_own_folders_are_its_classes(tmp_path):
     assert (imported.unmatched, imported.classes) == (["dog/new.jpg"], ["Cat", "dog"])
 
 
+def test_an_export_inside_the_collection_keeps_its_predictions_out(tmp_path):
+    ids = ["cat/1.jpg", "out/dog/predicted/1.jpg"]
+    imported = exchange.read(put(tmp_path, dict.fromkeys(ids, "")), ids, tmp_path, multi=False)
+    assert (imported.labels, imported.predictions) == ({"cat/1.jpg": ["cat"]}, 1)
+
+
 def test_splits_are_not_classes(tmp_path):
     labels = {"test/dog/1.jpg": ["dog"], "train/cat/1.jpg": ["cat"]}
     put(tmp_path, dict.fromkeys(labels, ""))
