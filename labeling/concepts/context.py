@@ -15,7 +15,11 @@ from labeling.adaptation.sampling import spread
 from labeling.concepts.training import Trained
 from labeling.verdicts import NO, UNKNOWN, YES
 
-STRENGTHS = (0.125, 0.25, 0.5, 1.0)
+# Leaving an example out weakens its own detectors, so validation flatters diffusion. Hence the caution:
+# no more than half the published strength, and none for a small gain or on few examples.
+STRENGTHS = (0.125, 0.25, 0.5)
+LEAST_GAIN = 0.005  # as a share of the mean average precision
+ENOUGH_EXAMPLES = 300
 MAX_STRENGTH = 4.0
 FOLDS = 3
 CONFIDENCE = 0.99
@@ -51,11 +55,11 @@ class Context:
     def choose_strength(self, new: Labelled | None) -> float:
         """The strength whose gain in average precision is surest, or 0 if no gain is sure."""
         is_joined = self._graph.any(axis=0)
-        if is_joined.sum() < 2:
+        if is_joined.sum() < 2 or (self._old.verdicts == YES).any(axis=1).sum() < ENOUGH_EXAMPLES:
             return 0.0
         # A graph flatters the labels that it was built from, so each fold gets one from the other folds.
         labels, folds = self._old.verdicts == YES, np.arange(len(self._old.scores)) % FOLDS
-        graphs = [concept_graph(labels[folds != fold]) for fold in range(FOLDS)] if len(folds) > 1 else []
+        graphs = [concept_graph(labels[folds != fold]) for fold in range(FOLDS)]
 
         def precisions(strength: float) -> Array:
             scores = self._old.scores.copy()
@@ -68,7 +72,8 @@ class Context:
                 result = np.where(counts >= ENOUGH_LABELS, _precisions(scores, new.verdicts), result)
             return result[is_joined]
 
-        plain, chosen, best = precisions(0.0), 0.0, 0.0
+        plain = precisions(0.0)
+        chosen, best = 0.0, LEAST_GAIN * plain.mean()
         for strength in STRENGTHS:
             gains = precisions(strength) - plain
             sure = gains.mean() - stdtrit(len(gains) - 1, CONFIDENCE) * gains.std(ddof=1) / len(gains) ** 0.5

@@ -15,6 +15,8 @@ from labeling.verdicts import UNKNOWN, YES
 FUSIONS = ("unified", "logistic", "equal", "kernel")
 SLOPE, THRESHOLD = 10.0, 0.4  # how a regression on 0 and 1 usually turns into log-odds
 POOLED_ROWS = 100_000
+# How far, in equal shares, the unified weights may stray from equal, and a concept's own from the unified.
+POOLED_DOUBT, OWN_DOUBT = 2.0, 0.3
 
 
 class Evidence(NamedTuple):
@@ -41,7 +43,7 @@ def fuse(held_out: Array, verdicts: Array, fusion: str) -> tuple[Array, Array, A
     mixes = shares * slopes / (shares * slopes).sum(axis=1, keepdims=True)
     lines = [calibrate(raw @ mix, y, SLOPE, THRESHOLD) for (raw, y), mix in zip(concepts, mixes, strict=True)]
     fused_slopes, intercepts = np.transpose(lines)
-    return mixes.T * fused_slopes, intercepts, shares.mean(axis=0)
+    return mixes.T * fused_slopes, intercepts, mixes.mean(axis=0)
 
 
 def _evidence(scores: Array, y: Array, limit: int = POOLED_ROWS) -> Evidence:
@@ -54,14 +56,16 @@ def _evidence(scores: Array, y: Array, limit: int = POOLED_ROWS) -> Evidence:
 def _shares(concepts: list[Evidence], fusion: str) -> Array:
     """How much each view counts: a row for each concept, or one row for all."""
     views = concepts[0].scores.shape[1]
+    equal = np.full(views, 1 / views)
     if fusion == "equal":
-        return np.full((1, views), 1 / views)
+        return equal[None]
     samples = [_evidence(scores, y, POOLED_ROWS // len(concepts)) for scores, y, _ in concepts]
     pooled = Evidence(*map(np.concatenate, zip(*samples, strict=True)))
     groups = _group_alike(pooled.scores)
-    return np.array(
-        [_two_steps(evidence, groups) for evidence in ([pooled] if fusion == "unified" else concepts)]
-    )
+    unified = _two_steps(pooled, groups, equal, POOLED_DOUBT)
+    if fusion == "unified":
+        return unified[None]
+    return np.array([_two_steps(evidence, groups, unified, OWN_DOUBT) for evidence in concepts])
 
 
 def _group_alike(scores: Array) -> Array:
@@ -72,16 +76,16 @@ def _group_alike(scores: Array) -> Array:
     return cut_tree(tree, n_clusters=round(len(directions) ** 0.5)).ravel()
 
 
-def _two_steps(evidence: Evidence, groups: Array) -> Array:
+def _two_steps(evidence: Evidence, groups: Array, start: Array, doubt: float) -> Array:
     """Each view's share, from logistic regression within each group and then across the groups."""
+
+    def weigh(scores: Array, guess: Array) -> Array:
+        guess, doubts = guess / guess.sum(), np.full(len(guess), doubt / len(guess))
+        weights, _ = fit_logistic(scores, evidence.y, np.r_[guess, 0], np.r_[doubts, 3], evidence.importance)
+        return weights / weights.sum()
+
     within = np.zeros((len(groups), groups.max() + 1))
     for group in range(within.shape[1]):
-        within[groups == group, group] = _weigh(evidence.scores[:, groups == group], evidence)
-    return within @ _weigh(evidence.scores @ within, evidence)
-
-
-def _weigh(scores: Array, evidence: Evidence) -> Array:
-    """Weights that sum to 1, and are equal until the labels say otherwise."""
-    guess = np.full(scores.shape[1], 1 / scores.shape[1])
-    weights, _ = fit_logistic(scores, evidence.y, np.r_[guess, 0], np.r_[guess / 2, 3], evidence.importance)
-    return weights / weights.sum()
+        members = groups == group
+        within[members, group] = weigh(evidence.scores[:, members], start[members])
+    return within @ weigh(evidence.scores @ within, np.bincount(groups, start))

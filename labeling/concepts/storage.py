@@ -44,7 +44,7 @@ def fits(concept_count: int, models: Sequence[Model]) -> bool:
 
 def write(description: Description, trained: Trained, graph: Array) -> bytes:
     detectors = trained.detectors
-    arrays = {
+    arrays: dict[str, Array] = {
         _MARK: np.array([FORMAT], np.int32),
         "description": np.frombuffer(json.dumps(asdict(description)).encode(), np.uint8),
         "examples": np.hstack(detectors.examples, dtype=np.float16),
@@ -83,6 +83,7 @@ def _unpack(arrays: dict[str, Array]) -> tuple[Description, Trained, Array]:
     c, v, n = len(about.concepts), len(sizes), len(arrays["verdicts"])
     _require(fits(c, about.models) and n <= MAX_EXAMPLES and min(c, v, n, *sizes, *about.positives) > 0)
     _require(len(set(about.concepts)) == len(about.positives) == len(about.negatives) == c)
+    _require(min(about.negatives) >= 0)
 
     def checked(key: str, dtype: type, shape: tuple[int, ...], least: float, most: float) -> Array:
         array = arrays[key]

@@ -63,7 +63,7 @@ def regress(kernel: Array, verdicts: Array) -> tuple[Array, Array]:
     for concept, column in enumerate(verdicts.T):
         groups.setdefault((column != UNKNOWN).tobytes(), []).append(concept)
     limit = int(MAX_EXAMPLES * min(1, 2 / len(groups) ** (1 / 3)))
-    for concepts in groups.values():
+    for concepts in map(np.array, groups.values()):
         known = verdicts[:, concepts]
         rows = sample_verdicts(known, limit)
         near = kernel[rows]
