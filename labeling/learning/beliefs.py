@@ -1,24 +1,30 @@
 """What the learner makes of every item."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from graph_ssl.arrays import Array
-from labeling.verdicts import YES, Answers
+from labeling.learning.questions import most_instructive
+from labeling.learning.space import Space
 
 
 @dataclass(frozen=True)
 class Beliefs:
+    # (n, c). In a single-label job a row sums to one: it supposes that the item is of some class.
     probabilities: Array
-    outside: Array
-    _answers: Answers
+    outside: Array  # (n,): the item probably fits no class
+    _space: Space
+    _answered: Array
+    _uncertainty: Array
+    _doubts: Callable[[], tuple[Array, Array]]
 
     def suggest(self, count: int, skip: Array) -> Array:
-        order = np.argsort(self.probabilities.max(axis=1, initial=0), kind="stable")
-        return order[~np.isin(order, skip)][:count]
+        """The rows whose answers would teach most: `count` of them, or all that are not in `skip`."""
+        return most_instructive(self._space.smooth, self._uncertainty, self._answered, count, skip)
 
     def doubts(self) -> tuple[Array, Array]:
-        chances = self.probabilities[self._answers.rows]
-        doubted = self._answers.rows[((self._answers.verdicts == YES) & (chances < 0.3)).any(axis=1)]
-        return doubted, self.probabilities[doubted].argmax(axis=1) if len(doubted) else doubted
+        """The rows whose answers are probably wrong, the likeliest first, and a class for each.
+
+        That is the class that the item more probably is or, in a multi-label job, whose verdict is doubted.
+        """
+        return self._doubts()

@@ -1,0 +1,35 @@
+"""One point for each item, from what one or several encoders make of it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from graph_ssl.arrays import Array
+from index.neighbours import Neighbours
+from index.projection import unit
+from labeling.learning.anchors import spread_rows
+
+COMPARED = 500  # items whose similarities show how far two encoders agree
+FITTED = 10_000
+
+
+def fused_points(views: Sequence[Neighbours], items: Array) -> Array:
+    """Unit rows: the views' points side by side, each weighted by how far it agrees with the first."""
+    main = views[0].points(items)
+    parts = [main]
+    for view in views[1:]:
+        points, held = view.points(items), view.holds(items)
+        both = np.flatnonzero(held)
+        if not held.all():
+            # Left at zero, the items that this encoder has yet to see would form a group of their own.
+            fitted = both[spread_rows(len(both), FITTED)]
+            gram = main[fitted].T @ main[fitted] + np.eye(main.shape[1], dtype=np.float32)
+            points[~held] = unit(main[~held] @ np.linalg.solve(gram, main[fitted].T @ points[fitted]))
+        compared = both[spread_rows(len(both), COMPARED)]
+        parts.append(points * _agreement(main[compared], points[compared]))
+    return main if len(parts) == 1 else unit(np.hstack(parts))
+
+
+def _agreement(first: Array, second: Array) -> float:
+    pairs = np.triu_indices(len(first), 1)
+    return max(0.0, float(unit((first @ first.T)[pairs]) @ unit((second @ second.T)[pairs])))

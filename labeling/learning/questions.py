@@ -1,0 +1,58 @@
+"""Which items to ask about: those whose answers would settle the most doubt around them."""
+
+import numpy as np
+
+from graph_ssl.arrays import Array
+from graph_ssl.kernel import KernelRidge, cosine_kernel
+
+CANDIDATES = 1000
+EXPLAINING = 600  # the answers nearest to the candidates, which say what is settled already
+SHARPNESS = 6.0
+RIDGE = 0.1
+OWN_DOUBT = 0.3  # the power with which an item's own doubt counts
+
+
+def most_instructive(points: Array, doubt: Array, answered: Array, count: int, skip: Array) -> Array:
+    """`count` rows, none in `skip`, that greedily lower a Gaussian process's variance, weighted by `doubt`."""
+    is_open = np.ones(len(points), bool)
+    is_open[skip] = False
+    rows = np.flatnonzero(is_open)
+    if not (count := min(max(count, 0), len(rows))):
+        return rows[:0]
+    # Priority sampling: doubtful items are likelier to be drawn, and each stands for those that were not.
+    doubt = doubt[rows].clip(0) + 1e-6
+    keys = np.random.default_rng(len(answered)).exponential(size=len(rows)) / doubt
+    order = np.argsort(keys)
+    drawn = order[:CANDIDATES]
+    weights = doubt[drawn] / -np.expm1(-doubt[drawn] * keys[drawn[-1]])
+    covariance = _covariance(points[rows[drawn]], points[answered[:: 1 + len(answered) // 5000]])
+    picks = _greedy(covariance, weights.astype(np.float32), doubt[drawn] ** OWN_DOUBT, min(count, len(drawn)))
+    return rows[np.concatenate([drawn[picks], order[CANDIDATES:count]])]
+
+
+def _covariance(candidates: Array, answered: Array) -> Array:
+    across = cosine_kernel(candidates @ answered.T, SHARPNESS)
+    nearest = np.argsort(-np.einsum("ij,ij->j", across, across), kind="stable")[:EXPLAINING]
+    known = KernelRidge(cosine_kernel(answered[nearest] @ answered[nearest].T, SHARPNESS), RIDGE)
+    return cosine_kernel(candidates @ candidates.T, SHARPNESS) - known.explained(across[:, nearest])
+
+
+def _greedy(covariance: Array, weights: Array, appeal: Array, count: int) -> Array:
+    """An answer at j takes C[i, j]^2 / (C[j, j] + ridge) off the variance at i.
+
+    C is never rewritten: each pick adds a row to `taken`, and what is left is C - taken' taken.
+    """
+    squares, variances = covariance**2 @ weights, covariance.diagonal() + RIDGE
+    taken, picks = np.zeros((count, len(weights)), np.float32), np.empty(count, np.intp)
+    for turn in range(count):
+        gains = appeal * squares / variances
+        gains[picks[:turn]] = -np.inf
+        picks[turn] = pick = gains.argmax()
+        before = taken[:turn]
+        taken[turn] = step = (covariance[pick] - before[:, pick] @ before) / np.sqrt(variances[pick])
+        weighted = weights * step
+        squares += step * (
+            step * (weighted @ step) - 2 * (covariance @ weighted - before @ weighted @ before)
+        )
+        variances -= step**2
+    return picks
