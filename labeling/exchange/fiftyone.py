@@ -13,10 +13,11 @@ from labeling.exchange.records import PERSON, DataSet, Entry, Row, Sheet, class_
 
 
 def render(data: DataSet) -> bytes:
+    targets = [(entries[0], _target(entries, data.multi)) for entries in data.items()]
     parts = {
         "classes": json.dumps(data.classes),
-        "labels": _lines((each, _target(each, data.multi)) for each in data.entries if each.start is None),
-        "shots": _lines((each, _target(each, data.multi)) for each in data.entries if each.start is not None),
+        "labels": _lines((each, target) for each, target in targets if each.start is None),
+        "shots": _lines((each, target) for each, target in targets if each.start is not None),
         "no_class": _lines((each, each.source) for each in data.entries if not each.classes),
     }
     return ("{\n" + ",\n".join(f'"{key}": {part}' for key, part in parts.items()) + "\n}\n").encode()
@@ -31,13 +32,17 @@ def _key(entry: Entry) -> str:
     return entry.id if entry.path is None else f"{entry.path}{entry.fragment}"
 
 
-def _target(entry: Entry, multi: bool) -> Any:
+def _target(entries: list[Entry], multi: bool) -> Any:
     """As is the custom in FiftyOne, only a prediction has a confidence."""
-    if not entry.classes:
-        return [] if multi and entry.by_person else None
-    attributes = {"source": entry.source}
+    if not entries[0].classes:
+        return [] if multi and entries[0].by_person else None
     labels = [
-        {"label": name, "confidence": None if entry.by_person else confidence, "attributes": attributes}
+        {
+            "label": name,
+            "confidence": None if entry.by_person else confidence,
+            "attributes": {"source": entry.source},
+        }
+        for entry in entries
         for name, confidence in entry.scored()
     ]
     return labels if multi else labels[0]

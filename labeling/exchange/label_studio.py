@@ -13,21 +13,26 @@ from labeling.exchange.spelling import is_file_name
 
 
 def render(data: DataSet) -> bytes:
-    return ("[\n" + ",\n".join(json.dumps(_task(entry)) for entry in data.entries) + "\n]\n").encode()
+    return ("[\n" + ",\n".join(json.dumps(_task(entries)) for entries in data.items()) + "\n]\n").encode()
 
 
-def _task(entry: Entry) -> dict[str, Any]:
+def _task(entries: list[Entry]) -> dict[str, Any]:
+    entry = entries[0]
     data: dict[str, Any] = {"image": _address(entry), "warmer_id": entry.id}
     if entry.path:
         data["path"] = str(entry.path)
     if entry.start is not None:
         data |= {"start": entry.start, "stop": entry.stop}
+    return {"data": data, **dict(map(_judgement, entries))}
+
+
+def _judgement(entry: Entry) -> tuple[str, list[dict[str, Any]]]:
     choice = {"from_name": "choice", "to_name": "image", "type": "choices"}
     result = [choice | {"value": {"choices": entry.classes}}] if entry.classes else []
     if entry.by_person:
-        return {"data": data, "annotations": [{"result": result}]}
+        return "annotations", [{"result": result}]
     score = min((confidence for _, confidence in entry.scored()), default=None)
-    return {"data": data, "predictions": [{"model_version": "warmer", "score": score, "result": result}]}
+    return "predictions", [{"model_version": "warmer", "score": score, "result": result}]
 
 
 def _address(entry: Entry) -> str:

@@ -1,6 +1,8 @@
 """What goes out in an export, and what comes back from an import."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +50,10 @@ class DataSet:
     entries: list[Entry]
     classes: list[str]
     multi: bool
+
+    def items(self) -> Iterator[list[Entry]]:
+        """Each item's entries. It has two, side by side, if predictions add to a person's classes."""
+        return (list(entries) for _, entries in groupby(self.entries, lambda entry: entry.id))
 
 
 class Row(NamedTuple):

@@ -8,6 +8,10 @@ import pytest
 import warmer
 from tests.support import COLOURS, make_video, picture, run
 
+FORMATS = pytest.mark.parametrize(
+    ("name", "kind"), [("a.csv", None), ("a", None), ("a.json", "label-studio"), ("a.json", "fiftyone")]
+)
+
 
 def rows(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
@@ -20,9 +24,7 @@ def colours(photos):
     return job
 
 
-@pytest.mark.parametrize(
-    ("name", "kind"), [("a.csv", None), ("a", None), ("a.json", "label-studio"), ("a.json", "fiftyone")]
-)
+@FORMATS
 def test_only_a_persons_labels_come_back(colours, photos, tmp_path, name, kind):
     assert colours.export(tmp_path / name, kind) == 60
     other = photos.label("other")
@@ -43,14 +45,15 @@ def test_a_threshold_holds_back_only_guesses(colours, tmp_path):
     assert len(rows(tmp_path / "sure.csv")) == 13
 
 
-def test_a_partly_judged_picture_keeps_the_persons_classes(photos, tmp_path):
+@FORMATS
+def test_a_persons_classes_stay_apart_from_those_guessed_for_the_same_picture(photos, tmp_path, name, kind):
     job = photos.label("tags", ["warm", "red"], multi=True)
-    job.assign({item: ["warm", "red"] if "red" in item else [] for item in photos.ids()[::4]})
-    partly = next(item for item in job.review("red", 100)[::-1])
+    job.assign({item: ["warm", "red"] if "red" in item else [] for item in photos.ids()[::2]})
+    partly = job.review("red", 100)[-1]
     job.confirm(partly, "warm")
-    job.export(tmp_path / "all.csv")
+    assert job.predictions()[partly].labels == ("warm", "red") and job.export(tmp_path / name, kind) == 60
     other = photos.label("other", multi=True)
-    other.import_labels(tmp_path / "all.csv")
+    other.import_labels(tmp_path / name)
     assert other.labels()[partly] == ("warm",)
 
 

@@ -74,18 +74,31 @@ def data_set(state: State, predictions: bool, threshold: float) -> DataSet:
     outcome = state.outcome() if predictions else None
     labels = outcome.labels if outcome else state.labels()
     names = labels.classes.names
-    chosen: dict[int, tuple[dict[str, float], bool]] = {
-        int(labels.items[row]): (dict.fromkeys(labels.names(row), 1.0), True)
+    given = {
+        int(labels.items[row]): dict.fromkeys(labels.names(row), 1.0)
         for row in np.flatnonzero(labels.is_label)
     }
+    guessed: dict[int, dict[str, float]] = {}
     if outcome and names:
-        for row in np.flatnonzero(~outcome.is_full):
-            item, sure = int(outcome.items[row]), outcome.probabilities[row]
-            guess = {names[c]: float(sure[c]) for c in outcome.columns(row) if sure[c] >= threshold}
-            if guess.keys() != chosen[item][0].keys() if item in chosen else guess or not threshold:
-                chosen[item] = (guess, False)
-    items, folder = state.store.catalog.get(chosen), state.store.folder
-    entries = [_entry(item, folder, *chosen[item.number]) for item in sorted(items, key=lambda item: item.id)]
+        for row in np.flatnonzero(~outcome.is_full).tolist():
+            number = int(outcome.items[row])
+            chances = (
+                (names[column], float(outcome.probabilities[row, column])) for column in outcome.columns(row)
+            )
+            guess = {
+                name: sure
+                for name, sure in chances
+                if sure >= threshold and name not in given.get(number, ())
+            }
+            if guess or not (threshold or number in given):
+                guessed[number] = guess
+    items, folder = state.store.catalog.get(given.keys() | guessed.keys()), state.store.folder
+    entries = [
+        _entry(item, folder, classes[item.number], classes is given)
+        for item in sorted(items, key=lambda item: item.id)
+        for classes in (given, guessed)
+        if item.number in classes
+    ]
     return DataSet(entries, names, labels.multi)
 
 

@@ -159,7 +159,7 @@ class Job:
         kind = exchange.format_for(path, format)
         data = files.data_set(self._state, predictions, threshold)
         files.write(self._state, data, path, kind, overwrite)
-        return len(data.entries)
+        return len({entry.id for entry in data.entries})
 
     def render(self, format: str, *, predictions: bool = True, threshold: float = 0.0) -> bytes:
         """What `export` would write, for the formats that are one file."""
