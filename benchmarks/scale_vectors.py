@@ -164,7 +164,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = args.keep or Path(name)
         folder.mkdir(exist_ok=True)
-        making = [(synthesise, args.data, folder, args.items), (build, folder)]
+        making: list[Any] = [(synthesise, args.data, folder, args.items), (build, folder)]
         for step in [*([] if (folder / "store").exists() else making), (search, folder), (recall, folder)]:
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
                 pool.submit(measured, *step).result()

@@ -110,11 +110,12 @@ class _Tables:
         return chosen or self._only(lists, "the vectors")
 
     def ids(self, chosen: str | None) -> list[str]:
-        if (place := id_column(self._schema.names, chosen)) is not None:
-            title = self._schema.names[place]
-        else:
-            texts = [field.name for field in self._schema if field.type in ("string", "large_string")]
-            title = chosen or self._only(texts, "the ids")
+        from pyarrow import types
+
+        texts = [field.name for field in self._schema if field.type in ("string", "large_string")]
+        fitting = [field.name for field in self._schema if not types.is_nested(field.type)]
+        place = id_column(fitting, chosen)
+        title = fitting[place] if place is not None else chosen or self._only(texts, "the ids")
         return as_ids((value for part in self._column(title) for value in part.to_pylist()), self._path)
 
     def dimensions(self, title: str) -> int:

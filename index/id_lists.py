@@ -10,8 +10,10 @@ import numpy as np
 from index.errors import WarmerError
 from index.tables import SEPARATORS, plain, read_text, rows
 
-TITLES = ("id", "ids", "itemid", "imageid", "key", "path", "filepath", "imagepath")
-TITLES += ("filename", "file", "image", "url", "name")
+TITLES = (
+    *("id", "ids", "itemid", "imageid", "key", "path", "filepath", "imagepath"),
+    *("filename", "file", "image", "url", "name"),
+)
 HEADER_WITHIN = 20
 
 
@@ -31,10 +33,10 @@ def _bare(title: str) -> str:
 
 def as_ids(values: Iterable[object], name: object) -> list[str]:
     """Whole numbers become text. Anything else would not be written back as it was meant."""
-    ids = []
+    ids: list[str] = []
     for value in values:
         if type(value) not in (str, int) or value == "":
-            raise WarmerError(f"Id {len(ids) + 1:,} of {name} is {value!r}, not text or a whole number.")
+            raise WarmerError(f"Id {len(ids) + 1:,} of {name} is {value!r:.40}, not text or a whole number.")
         ids.append(str(value))
     return ids
 

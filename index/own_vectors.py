@@ -93,7 +93,7 @@ def _check_ids(ids: list[str]) -> None:
     hashes = np.fromiter(map(hash, ids), np.int64, len(ids))
     ordered = np.sort(hashes)
     first_place: dict[str, int] = {}
-    for place in np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])):
+    for place in np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist():
         if (first := first_place.setdefault(ids[place], place)) != place:
             raise WarmerError(
                 f"The id {str(ids[place])!r} is given more than once: "

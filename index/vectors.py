@@ -115,7 +115,7 @@ class Vectors:
         with self._path.open("r+b") as file:
             for start, stop in runs(items):
                 file.seek(int(items[start]) * rows[0].nbytes)
-                file.write(np.ascontiguousarray(rows[start:stop]))
+                file.write(np.ascontiguousarray(rows[start:stop]).data)
 
     def flush(self) -> None:
         with self._path.open("r+b") as file:

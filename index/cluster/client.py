@@ -118,6 +118,5 @@ class Cluster:
                         _, self._failure = pickle.load(messages)
                 self._log.seek(0)
                 last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2][-300:]
-            self._failure = (
-                self._failure or f"Lost the Ray cluster at {self._address}: {last_words or 'no reason given'}"
-            )
+            lost = f"Lost the Ray cluster at {self._address}; another run goes on from here. {last_words}"
+            self._failure = self._failure or lost.strip()

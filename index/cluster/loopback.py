@@ -2,6 +2,7 @@
 
 import os
 from typing import Any
+from unittest import mock
 
 # With a TPU, Ray asks Google's metadata service about it. Warmer cannot use one.
 NO_TPU = {"TPU": 0}
@@ -14,9 +15,8 @@ def quiet_ray() -> Any:
     # find the outward one by a route to 8.8.8.8, and listen on every interface. Joining still works.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     import ray
-    from ray._private.node import Node
+    from ray._private import node
 
     # Even with the dashboard and usage reports off, this process would query three clouds' metadata services.
-    assert hasattr(Node, "start_api_server"), "this version of Ray cannot be kept to this machine"
-    Node.start_api_server = lambda *_, **__: None
+    mock.patch.object(node.Node, "start_api_server").start()  # raises if another Ray has no such method
     return ray

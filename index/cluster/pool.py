@@ -130,6 +130,7 @@ class Pool:
 
     def decode(self, files: list[File]) -> list[Content] | None:
         """None once the pool has failed."""
+        cause = "its nodes kept failing"
         for _ in range(ATTEMPTS):
             with self._changed:
                 self._changed.wait_for(lambda: self._has_failed or self._with_room())
@@ -138,7 +139,10 @@ class Pool:
                 actor = min(self._with_room(), key=lambda actor: actor.busy / actor.slots)
                 actor.busy += 1
             try:
-                return decode_on(self._caller(actor), files)
+                contents = decode_on(self._caller(actor), files)
+                # An actor that is being ended has thrown its files away, and would report them missing.
+                if actor in self._actors and not self._has_failed:
+                    return contents
             except CallError as error:
                 cause = str(error)
                 self._dismiss(actor)

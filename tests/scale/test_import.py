@@ -76,7 +76,9 @@ def test_npy_of_any_kind(tmp_path, vectors):
     ],
 )
 def test_parquet_columns_are_found(tmp_path, column):
-    path = table(tmp_path, caption=["a bird"] * 300, features=column, **{"File Name": NAMES})
+    path = table(
+        tmp_path, caption=["a bird"] * 300, image=[{"bytes": b"0"}] * 300, features=column, Name=NAMES
+    )
     with import_vectors(tmp_path / "store", path) as made:
         assert_holds(made)
 
