@@ -17,6 +17,7 @@ from index.scan import digest, stamp
 
 DEFAULT_MODEL = "google/siglip-base-patch16-224"
 SETTINGS = ("config.json", "preprocessor_config.json")
+WORTH_A_NOTE = 100_000_000  # bytes of weights
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class ModelFiles:
 
 def _remembered_digest(file: Path) -> str:
     """Reading all the weights would take longer than a search, so the digest is noted until they change."""
+    if file.stat().st_size < WORTH_A_NOTE:
+        return digest(file)
     note = platformdirs.user_cache_path("warmer", False) / xxhash.xxh3_128_hexdigest(bytes(file.resolve()))
     now = stamp(file.stat())
     with suppress(OSError, ValueError, KeyError):

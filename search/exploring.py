@@ -13,6 +13,7 @@ LARGEST_PAGE = 100  # longer lists are for reading, not for marking
 BORDER = 0.5
 PLENTY = (120, 280)  # likely items at which scouting starts, and at which it takes half a page
 MOST_SCOUTS = 8
+SPREAD = 100  # likely items, evenly spaced by rank, among which scouts are picked
 
 
 def choose_page(state: Round, candidates: Batch, scores: Array, count: int) -> Array:
@@ -28,7 +29,7 @@ def choose_page(state: Round, candidates: Batch, scores: Array, count: int) -> A
     scouts = _scouts(state, candidates, scores, count)
     in_pool = np.arange(len(scores)) < 4 * count  # by rank
     if scouts:
-        in_pool[np.linspace(0, np.count_nonzero(scores > BORDER) - 1, 100).astype(int)] = True
+        in_pool[np.arange(SPREAD) * (np.count_nonzero(scores > BORDER) - 1) // (SPREAD - 1)] = True
     pool = order[in_pool]
     covariance = state.model.covariance(candidates[pool])
     worth, variance, picks = scores[pool], covariance.diagonal().copy(), []
@@ -49,6 +50,6 @@ def choose_page(state: Round, candidates: Batch, scores: Array, count: int) -> A
 def _scouts(state: Round, candidates: Batch, scores: Array, count: int) -> int:
     """A miss costs little only if there is much to find, and teaches much only if misses are rare."""
     # Words match whole families of classes, so their prior is weak evidence of a large one.
-    likely = np.count_nonzero((scores - candidates.prior.clip(0) / 2) > BORDER)
+    likely = np.count_nonzero((scores - np.maximum(candidates.prior, 0) / 2) > BORDER)
     hit_rate = state.model.targets[state.lessons.marked].mean()
     return min(round(count / 2 * np.interp(likely, PLENTY, (0, 1)) * hit_rate**4), MOST_SCOUTS)

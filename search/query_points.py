@@ -25,8 +25,8 @@ def expanded(state: Round) -> Array:
 
 def around_groups(point: Array, positives: Array, most: int) -> Array:
     """`point` plus the centre of each of up to `most` groups of the positives; itself if there are none."""
-    centres = [unit(positives[members].sum(axis=0)) for members in groups(positives, most)]
-    return unit(np.array([point + centre for centre in centres] or [point]))
+    members = np.array(groups(positives, most), positives.dtype)
+    return unit(point + unit(members @ positives) if len(members) else point[None])
 
 
 def groups(points: Array, most: int) -> list[Array]:

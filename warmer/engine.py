@@ -31,8 +31,8 @@ class Engine:
         self._excluded = np.concatenate([store.catalog.absent(), np.array(examples, np.int64)])
         self._allowed = self._filter() if options.has_filter else None
 
-    def is_current(self, options: Options) -> bool:
-        return options == self.options and self._revision == self._store.revision
+    def is_current(self, options: Options, revision: int) -> bool:
+        return options == self.options and revision == self._revision
 
     def _filter(self) -> np.ndarray:
         options = self.options

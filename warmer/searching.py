@@ -55,10 +55,10 @@ class Search:
         return f"<Search {self.id} {self.name!r}>"
 
     @contextmanager
-    def _round(self) -> Iterator[tuple[Ranker | None, Evidence]]:
+    def _round(self, state: SearchState | None = None) -> Iterator[tuple[Ranker | None, Evidence]]:
         """The ranker, which is None while nothing is indexed, and what it should know."""
         with self._lock:
-            state = self._state()
+            state = state or self._state()
             engine = self._engine_for(state)
             yield engine.ranker, engine.evidence(state.marks.values(), state.shown)
 
@@ -69,7 +69,7 @@ class Search:
     def _engine_for(self, state: SearchState) -> Engine:
         with self._lock:
             options = Options(**state.options)
-            if self._engine is None or not self._engine.is_current(options):
+            if self._engine is None or not self._engine.is_current(options, state.revision):
                 terms = self._record.terms()
                 if encode_terms(self._store, terms):
                     self._record.keep_vectors(terms)
@@ -86,10 +86,11 @@ class Search:
         count = checked_count(count)
         while True:
             with self._lock:
-                pages = self.page_count
+                state = self._state()
+                pages = len(state.pages)
                 if after is not None and after < pages:
                     return self.page(after + 1)
-                with self._round() as (ranker, evidence):
+                with self._round(state) as (ranker, evidence):
                     if ranker is None or not count:
                         return []
                     items, scores = ranker.page(evidence, count)
@@ -184,7 +185,7 @@ class Search:
     def model_weights(self) -> dict[str, float]:
         """How much each of the collection's models counts, as learnt from the marks."""
         with self._round() as (ranker, evidence):
-            models = self._engine_for(self._state()).models
+            models = self._engine.models if self._engine else []
             return dict(zip(models, ranker.weights(evidence) if ranker else [], strict=True))
 
     def stacks(self, hits: list[Hit]) -> list[list[Hit]]:

@@ -139,6 +139,7 @@ def test_weights_are_hashed_once_until_they_change(small, tmp_path, monkeypatch)
 
     read, files, cache = [], models.ModelFiles(small), tmp_path / "cache"
     monkeypatch.setattr(models.platformdirs, "user_cache_path", lambda *_: cache)
+    monkeypatch.setattr(models, "WORTH_A_NOTE", 0)
     monkeypatch.setattr(models, "digest", lambda file: read.append(file.name) or digest(file))
     first = files.fingerprint()
     assert first == files.fingerprint() == from_content() and read.count("model.safetensors") == 1
