@@ -7,7 +7,7 @@ from graph_ssl.arrays import Array, divide
 from labeling.learning.anchors import spread_rows
 from labeling.learning.space import Space
 
-SPARE = 1.5  # cells for each group that is asked for; small cells are purer, and the loosest are dropped
+SPARE = 3  # cells for each group that is asked for; small cells are purer, and the loosest are dropped
 SAMPLES_PER_CELL = 100
 LOYALTY = 0.6  # an item stays in its group if that holds this much of its neighbours' weight
 

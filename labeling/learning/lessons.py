@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from graph_ssl.arrays import Array
-from graph_ssl.batches import ranks_within
 from graph_ssl.kernel import KernelRidge, cosine_kernel
 from labeling.learning.mixture import softmax
 from labeling.learning.prior import Prior
 from labeling.learning.space import Space
-from labeling.verdicts import NO, YES, Answers
+from labeling.verdicts import NO, Answers
 
 MOST = 1200  # answers that the process is fitted to; the rest count through the centres and the graph
 SHARPNESS = 3.0
@@ -61,15 +60,15 @@ class Lessons:
 
 
 def _chosen(prior: Prior, answers: Answers) -> Array:
-    """As many answers from each class as from any other, if it has them, and surprising ones more often."""
+    """A sample that favours small classes and unclear items.
+
+    It must not favour the answers that contradict the prior: the process would take them for the rule.
+    """
     if len(answers.rows) <= MOST:
         return np.arange(len(answers.rows))
-    verdicts = answers.verdicts
-    classes = np.where(verdicts.max(axis=1) == YES, verdicts.argmax(axis=1), -1)
-    surprise = 1 - prior.chances[answers.rows].sum(axis=1, where=verdicts != NO)
-    luck = np.random.default_rng(0).exponential(size=len(classes))
-    order = np.lexsort((luck / (surprise + 0.2), classes))
-    return np.sort(order[np.argsort(ranks_within(classes[order]), kind="stable")[:MOST]])
+    classes = answers.verdicts.argmax(axis=1)
+    appeal = (1.2 - prior.chances[answers.rows].max(axis=1)) / np.sqrt(np.bincount(classes)[classes])
+    return np.sort(np.argsort(np.random.default_rng(0).exponential(size=len(classes)) / appeal)[:MOST])
 
 
 def _faith(ridge: KernelRidge, expected: Array, targets: Array) -> float:

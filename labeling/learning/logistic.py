@@ -10,7 +10,7 @@ from labeling.verdicts import UNKNOWN, YES
 
 # How far, as prior deviations, the answers may move a class: along the points, in level, and in how much of
 # its prior holds. The last two also have a part that all classes share.
-DIRECTION, LEVEL, SLOPE, SHARED_LEVEL, SHARED_SLOPE = 3.0, 1.0, 0.15, 1.0, 0.2
+DIRECTION, LEVEL, SLOPE, SHARED_LEVEL, SHARED_SLOPE = 5.5, 0.8, 0.2, 1.0, 0.2
 ITERATIONS = 60
 FOLDS = 4
 

@@ -16,7 +16,6 @@ from labeling.verdicts import UNKNOWN, Answers
 LEVEL, FIT, RIVALRY = -4.3, 6.0, 3.0
 BEST_SHARE = 0.005
 UNHINTED = -3.0
-MIX = 0.0
 QM = 1.0
 
 
@@ -34,8 +33,7 @@ class MultiLabel:
 
     def fit(self, answers: Answers) -> Beliefs:
         space, prior = self._space, self._prior
-        points = space.smooth if not MIX else (1 - MIX) * space.smooth + MIX * space.points
-        chances = expit(learnt_odds(points, prior, answers.rows, answers.verdicts))
+        chances = expit(learnt_odds(space.smooth, prior, answers.rows, answers.verdicts))
         variances = chances * (1 - chances)
         variances[answers.rows] *= answers.verdicts == UNKNOWN
 
