@@ -15,7 +15,8 @@ from labeling.adaptation.methods import COST, FIXED, Problem, Solution
 class Blend(CrossDomainClassifier):
     """A weighted mean of the scores of several `methods`, by default all six.
 
-    The weights come from cross-validation on the new examples, and are kept in `weights_`.
+    The weights come from cross-validation on the new examples, and are kept in `weights_`. The threshold is
+    refitted too, since a change of domain tends to shift all scores.
     """
 
     def __init__(
@@ -33,8 +34,10 @@ class Blend(CrossDomainClassifier):
         names = list(dict.fromkeys(self.methods or FIXED))
         for name in names:
             check_choice(name, "a method", tuple(FIXED))
-        solution, self.weights_, _ = blend(problem, names)
-        return solution
+        blended = blend(problem, names)
+        slope, intercept = blended.log_odds(problem.y[problem.new])
+        self.weights_ = blended.shares
+        return blended.solution._replace(bias=blended.solution.bias + intercept / slope)
 
 
 def adapt(X_old: Matrix, y_old: Matrix, X_new: Matrix, y_new: Matrix) -> Blend:

@@ -1,7 +1,7 @@
 """Blends the cross-domain methods, by how well each ranks new examples that it was not fitted to.
 
 A handful of labels cannot tell six good methods apart, and picking the apparent winner loses to a fixed
-mix. So the blend starts from a mix that does well in general, and the labels move it.
+mix. So the blend starts from a mix that stays close to the old model, and the labels move it.
 """
 
 from collections.abc import Sequence
@@ -12,21 +12,23 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from graph_ssl.arrays import Array, divide
+from labeling.adaptation.logistic import calibrate
 from labeling.adaptation.methods import FIXED, Problem, Solution, old_only, solve
 from labeling.adaptation.sampling import sample_classes
 
 FOLDS = 5
+MARGIN = 3.0  # the log-odds that an SVM's margin usually stands for
 OLD_IN_FOLDS = 600  # comparing the methods needs no more old examples than this
-# Each method's share before validation: with no new labels, and with very many.
+# Each method's share before validation: while the old model makes no mistake, and once it makes many.
 PRIOR = {
-    "old_only": (0.05, 0.02),
-    "new_only": (0.02, 0.20),
-    "combined": (0.08, 0.03),
-    "feature_replication": (0.30, 0.50),
-    "adaptive_svm": (0.45, 0.20),
-    "cross_domain_svm": (0.10, 0.05),
+    "old_only": (0.10, 0.02),
+    "new_only": (0.002, 0.13),
+    "combined": (0.30, 0.03),
+    "feature_replication": (0.02, 0.60),
+    "adaptive_svm": (0.50, 0.17),
+    "cross_domain_svm": (0.078, 0.05),
 }
-HALFWAY = 3  # new examples of the rarer class that put the shares midway between the two
+HALFWAY = 0.2  # the mistakes, in positives ranked last, that put the shares midway between the two
 TRUST = 4.0  # what a method loses, in log share, by ranking the only positive last
 
 
@@ -35,16 +37,22 @@ class Blended(NamedTuple):
     shares: dict[str, float]  # each method's weight; they sum to 1
     held_out: Array  # the blend's cross-validated scores of the new examples
 
+    def log_odds(self, y: Array) -> tuple[float, float]:
+        """The slope and intercept that turn the blend's scores into log-odds, given the new labels."""
+        return calibrate(self.held_out, y, MARGIN, doubt=3.0 if 0 < y.sum() < len(y) else 0.3)
+
 
 def blend(problem: Problem, names: Sequence[str]) -> Blended:
     if not len(problem.new):
         return Blended(old_only(problem), {"old_only": 1.0}, np.zeros(0))
     held_out, y = cross_validate(problem, names), problem.y[problem.new]
-    rarer = min(y.sum(), (~y).sum())
-    belief = np.log(np.array([PRIOR[name] for name in names]) @ [HALFWAY, rarer])
-    if rarer:
-        belief -= TRUST * np.sqrt(y.sum()) * _misordered(held_out, y)
-    shares = softmax(belief)
+    priors = np.array([PRIOR[name] for name in names])
+    if y.any() and not y.all():
+        mistakes = y.sum() * _misordered(problem.old_scores[problem.new, None], y)[0]
+        evidence = TRUST * np.sqrt(y.sum()) * _misordered(held_out, y)
+        shares = softmax(np.log(priors @ [HALFWAY, mistakes]) - evidence)
+    else:  # one class cannot be ranked wrongly
+        shares = priors[:, 0] / priors[:, 0].sum()
     solutions = [FIXED[name](problem) for name in names]
     mixed = Solution(*(shares @ np.array(parts) for parts in zip(*solutions, strict=True)))
     return Blended(mixed, dict(zip(names, shares.tolist(), strict=True)), held_out @ shares)

@@ -30,7 +30,11 @@ def fit_logistic(
     return fitted[:-1], float(fitted[-1])
 
 
-def calibrate(scores: Array, y: Array, slope: float, threshold: float = 0.0) -> tuple[float, float]:
-    """Platt's slope and intercept, starting from log-odds of slope (score - threshold)."""
-    weights, intercept = fit_logistic(scores - threshold, y, np.array([slope, 0]), np.array([slope / 3, 1]))
+def calibrate(
+    scores: Array, y: Array, slope: float, threshold: float = 0.0, doubt: float = 1.0
+) -> tuple[float, float]:
+    """Platt's slope and intercept. The first guess is slope (score - threshold), give or take `doubt`."""
+    weights, intercept = fit_logistic(
+        scores - threshold, y, np.array([slope, 0]), np.array([slope / 3, doubt])
+    )
     return float(weights[0]), intercept - float(weights[0]) * threshold

@@ -10,7 +10,7 @@ from graph_ssl.arrays import Array
 from labeling.adaptation.svm import balanced, fit_correction, fit_svm
 
 COST = 2.0
-SHARPNESS = 1.5  # the Gaussian kernel's gamma, times the mean squared distance
+SHARPNESS = 1.0  # the Gaussian kernel's gamma, times the mean squared distance
 LOCALITY = 1.0
 
 

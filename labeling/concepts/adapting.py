@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graph_ssl.arrays import Array
-from labeling.adaptation.blending import blend
-from labeling.adaptation.logistic import calibrate
+from labeling.adaptation.blending import MARGIN, blend
 from labeling.adaptation.methods import pose
 from labeling.adaptation.sampling import sample_classes, spread
 from labeling.concepts.detectors import Detectors, Views, mean_kernel, stack
@@ -16,7 +15,6 @@ from labeling.concepts.training import Trained
 from labeling.verdicts import NO, UNKNOWN, YES
 
 MAX_OLD, MAX_NEW = 600, 600  # examples of one concept
-MARGIN = 3.0  # the log-odds that an SVM's margin usually stands for
 PRESUMED_PER_POSITIVE = 8
 
 
@@ -41,9 +39,10 @@ def adapt_detectors(trained: Trained, examples: Views, verdicts: Array, methods:
         new = sample_classes(np.flatnonzero(is_known & is_new), y, MAX_NEW)
         rows = np.r_[sample_classes(np.flatnonzero(is_known & ~is_new), y, MAX_OLD), new]
         problem = pose(kernel[np.ix_(rows, rows)].astype(np.float64), y[rows], is_new[rows])[0]
-        solution, choices[j], held_out = blend(replace(problem, old_scores=scores[rows, j] / MARGIN), methods)
+        blended = blend(replace(problem, old_scores=scores[rows, j] / MARGIN), methods)
+        solution, choices[j], held_out = blended
 
-        slope, intercept = calibrate(held_out, y[new], MARGIN)
+        slope, intercept = blended.log_odds(y[new])
         inherited = slope * solution.inherited / MARGIN
         weights[:, :, j] *= inherited
         weights[:, rows, j] += slope * np.outer(trained.shares, solution.weights)

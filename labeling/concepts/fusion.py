@@ -36,14 +36,20 @@ def fuse(held_out: Array, verdicts: Array, fusion: str) -> tuple[Array, Array, A
     concepts = [(held_out[:, rows, j].T, verdicts[rows, j] == YES) for j, rows in enumerate(known)]
     slopes = shares = np.ones((len(concepts), 1))
     if len(held_out) > 1:
-        slopes = np.array([[calibrate(s, y, SLOPE, THRESHOLD)[0] for s in raw.T] for raw, y in concepts])
+        slopes = np.array([[_platt(s, y)[0] for s in raw.T] for raw, y in concepts])
         shares = _shares(
             [_evidence(raw * s, y) for (raw, y), s in zip(concepts, slopes, strict=True)], fusion
         )
     mixes = shares * slopes / (shares * slopes).sum(axis=1, keepdims=True)
-    lines = [calibrate(raw @ mix, y, SLOPE, THRESHOLD) for (raw, y), mix in zip(concepts, mixes, strict=True)]
+    lines = [_platt(raw @ mix, y) for (raw, y), mix in zip(concepts, mixes, strict=True)]
     fused_slopes, intercepts = np.transpose(lines)
     return mixes.T * fused_slopes, intercepts, mixes.mean(axis=0)
+
+
+def _platt(scores: Array, y: Array) -> tuple[float, float]:
+    if y.all():  # with no negative to go by, draw the line at the least typical positive
+        return SLOPE, -SLOPE * max(THRESHOLD, scores.min())
+    return calibrate(scores, y, SLOPE, THRESHOLD)
 
 
 def _evidence(scores: Array, y: Array, limit: int = POOLED_ROWS) -> Evidence:

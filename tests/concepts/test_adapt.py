@@ -43,6 +43,12 @@ def test_very_few_new_labels_are_enough(new):
     assert (adapt(X_OLD, Y_OLD, X_NEW[new], Y_NEW[new]).predict(X_NEW) == Y_NEW).mean() > 0.75
 
 
+def test_the_threshold_follows_a_shift_of_the_whole_domain():
+    X = X_NEW - 2.5 * np.eye(6)[0]
+    before, after = (adapt(X_OLD, Y_OLD, X[:count], Y_NEW[:count]).predict(X) == Y_NEW for count in (0, 9))
+    assert after.mean() > before.mean() + 0.05
+
+
 def test_the_old_domain_may_hold_only_positives():
     model = adapt(X_OLD[Y_OLD == 1], Y_OLD[Y_OLD == 1], X_NEW[:30], Y_NEW[:30])
     assert roc_auc_score(Y_NEW, model.decision_function(X_NEW)) > 0.9

@@ -133,8 +133,8 @@ def test_the_adaptive_svm_adds_its_correction_to_the_old_model():
 
 
 @pytest.mark.parametrize("methods", [None, ["old_only", "new_only"]])
-def test_the_blend_is_what_its_weights_say(methods):
+def test_the_blend_is_what_its_weights_say_but_for_the_threshold(methods):
     model = Blend(gamma=GAMMA, methods=methods).fit(X, Y, IS_NEW)
     parts = [weight * scores(part) for weight, part in zip(model.weights_.values(), ESTIMATORS, strict=False)]
     assert sum(model.weights_.values()) == pytest.approx(1) and len(parts) == len(methods or range(6))
-    assert np.allclose(model.decision_function(X_NEW), sum(parts))
+    assert np.ptp(model.decision_function(X_NEW) - sum(parts)) < 1e-9
