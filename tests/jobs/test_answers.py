@@ -68,6 +68,8 @@ def test_the_interval_is_wilsons(right, size):
         " heron \r\n\r\ngrey  grebe\r\nMöwe\r\nHERON\r\n",
         "heron, grey grebe; Möwe",
         'My birds\n\nClass,,\n"heron",,\n"grey grebe",,\nMöwe,,\n,,\n',
+        "id;Name;note\n1;heron;\n2;grey grebe;seen\n3;Möwe",
+        "```\nheron\ngrey grebe\nMöwe\n```",
         "- heron\n- grey grebe\n- Möwe",
     ],
 )
@@ -77,3 +79,7 @@ def test_lists_of_classes_as_people_write_them(text):
 
 def test_a_comma_in_a_list_of_lines_is_part_of_a_name():
     assert class_names("tench, Tinca tinca\ngoldfish") == ["tench, Tinca tinca", "goldfish"]
+
+
+def test_a_class_may_be_named_like_a_header():
+    assert class_names("bottle\nlabel\ncap") == ["bottle", "label", "cap"]

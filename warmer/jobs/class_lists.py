@@ -2,22 +2,39 @@
 
 import re
 
-from index.tables import plain
+from index.tables import SEPARATORS, plain, split
 
-HEADERS = ("class", "classes", "class name", "label", "labels", "name", "category", "categories")
+HEADERS = ("class name", "class_name", "name", "class", "classes", "label", "labels", "category")
+TITLE_ROWS = 4  # how far down a header may be
 
 
 def class_names(text: str) -> list[str]:
-    """A name on each line; or a single line of names between commas, semicolons or tabs."""
-    lines = [line for line in map(_bare, text.splitlines()) if line]
-    if len(lines) == 1:
-        lines = [name for name in map(_bare, re.split(r"[,;\t]", lines[0])) if name]
-    elif header := [place for place, line in enumerate(lines[:4]) if plain(line) in HEADERS]:
-        lines = lines[header[0] + 1 :]
+    """A table's column of classes; a name on each line; or one line of names between commas or the like."""
+    lines = [line for line in text.splitlines() if _bare(line) and not line.startswith("```")]
+    if len(lines) == 1 and plain(lines[0]) not in HEADERS:
+        names = re.split(r"[,;\t]", lines[0])
+    elif (column := _headed_column(lines)) is not None:
+        names = column
+    else:
+        names = lines
     spellings: dict[str, str] = {}
-    for line in lines:
-        spellings.setdefault(plain(line), " ".join(line.split()))
+    for name in filter(None, map(_bare, names)):
+        spellings.setdefault(plain(name), " ".join(name.split()))
     return list(spellings.values())
+
+
+def _headed_column(lines: list[str]) -> list[str] | None:
+    for place, line in enumerate(lines[:TITLE_ROWS]):
+        separator = max(SEPARATORS, key=line.count)
+        titles = [plain(_bare(cell)) for cell in line.split(separator)]
+        if place and len(titles) == 1 and len(lines[0].split()) == 1:
+            continue  # no title is above it, so this is a class that happens to be named "label"
+        for column in (titles.index(header) for header in HEADERS if header in titles):
+            if len(titles) == 1:
+                return lines[place + 1 :]
+            rows = split("\n".join(lines[place + 1 :]), separator, "the list of classes")
+            return [row[column] for row in rows if column < len(row)]
+    return None
 
 
 def _bare(cell: str) -> str:
