@@ -57,12 +57,12 @@ class Projection:
 def _principal_axes(rows: Array) -> tuple[Array, Array]:
     """The largest variances, first to last, and their axes as columns."""
     if len(rows) < rows.shape[1]:
-        axes, deviations, _ = np.linalg.svd(rows.T, full_matrices=False)
-        variances = deviations**2
-    else:
-        variances, axes = np.linalg.eigh(rows.T @ rows)
-        variances, axes = variances[::-1], axes[:, ::-1]
-    return np.maximum(variances[:AXES], 1e-12), axes[:, :AXES]
+        # Work in the span of the rows. An SVD would too, but now and then fails on alike pictures.
+        span, coordinates = np.linalg.qr(rows.T)
+        variances, axes = _principal_axes(coordinates.T)
+        return variances, span @ axes
+    variances, axes = np.linalg.eigh(rows.T @ rows)
+    return np.maximum(variances[::-1][:AXES], 1e-12), axes[:, ::-1][:, :AXES]
 
 
 def _neighbour_whitening(points: Array) -> Array:
