@@ -1,6 +1,7 @@
 """Float16 rows: converting them quickly, and reading them from a mapped file without holding on to it."""
 
 import mmap
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -67,7 +68,11 @@ def read_rows(vectors: Array, items: Array) -> Array:
     origin = mapped.offset + vectors.ctypes.data - mapped.ctypes.data
     places, into = (origin + size * np.asarray(items, np.int64)).tolist(), rows.view(np.uint8).ravel().data
     with Path(mapped.filename).open("rb", buffering=0) as file:
-        for start, stop in runs(items):
+        stretches = list(runs(items))
+        # Asking for all at once lets the disk fetch them side by side.
+        for start, stop in stretches if hasattr(os, "posix_fadvise") else ():
+            os.posix_fadvise(file.fileno(), places[start], (stop - start) * size, os.POSIX_FADV_WILLNEED)
+        for start, stop in stretches:
             file.seek(places[start])
             file.readinto(into[start * size : stop * size])
     return widened(rows).astype(np.float32, copy=False)

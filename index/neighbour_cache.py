@@ -30,7 +30,8 @@ class NeighbourCache:
     def current(self, report: Report = no_report) -> Neighbours | None:
         """The index with every stored vector in it, or None while there is none."""
         with self._lock:
-            if (epoch := self._vectors.epoch) != self._epoch:
+            # When another process has saved a later index, opening that beats catching up with it.
+            if (epoch := self._vectors.epoch) != self._epoch or max(self._files(), default=0) > self._serial:
                 self._epoch = epoch
                 self._load()
             items, serial = self._vectors.added_since(self._serial)
@@ -42,11 +43,15 @@ class NeighbourCache:
                 self._serial = serial
             return self._neighbours
 
+    def _files(self) -> dict[int, Path]:
+        """This epoch's saved indexes, by serial."""
+        paths = self._folder.glob(f"{self._vectors.encoder}-{self._epoch}-*.index")
+        return {int(serial): path for path in paths if (serial := path.stem.rpartition("-")[2]).isdecimal()}
+
     def _load(self) -> None:
         self._neighbours, self._serial, self._saved_serial = None, 0, 0
-        for path in self._folder.glob(f"{self._vectors.encoder}-{self._epoch}-*.index"):
+        for serial, path in self._files().items():
             with suppress(ValueError, OSError), path.open("rb") as file:  # a damaged one is built again
-                serial = int(path.stem.rpartition("-")[2])
                 now = stamp(os.fstat(file.fileno())).encode()
                 is_checked = self._checked.exists() and self._checked.read_bytes() == now
                 self._neighbours = Neighbours.load(file, self._vectors.array(), is_checked)

@@ -9,6 +9,7 @@ import warmer
 from index import neighbour_file
 from index.halves import read_rows, to_stored
 from index.neighbours import Neighbours
+from index.projection import _principal_axes
 from index.rows import Rows, count_set, rows_set
 from tests.support import clusters, ids
 
@@ -30,6 +31,17 @@ def test_rows_agree_with_plain_lists(seed):
         bits, order = rows.wanted(skip, mask), random.permutation(len(wanted))
         assert count_set(bits) == len(wanted) and rows.items_in(rows_set(bits)).tolist() == wanted
         assert rows.items_in(rows_set(bits, order)).tolist() == [wanted[place] for place in order]
+
+
+@pytest.mark.parametrize("count", [1, 5, 60])
+def test_the_axes_of_few_alike_rows_are_those_of_an_svd(count):
+    random = np.random.default_rng(count)
+    rows = (random.normal(size=(count, 10)) @ random.normal(size=(10, 80))).astype(np.float32)
+    variances, axes = _principal_axes(rows)
+    expected = np.linalg.svd(rows.astype(float), compute_uv=False) ** 2
+    assert variances == pytest.approx(expected, abs=1e-5 * expected[0])
+    assert ((rows @ axes) ** 2).sum(axis=0) == pytest.approx(expected, abs=1e-5 * expected[0])
+    assert axes.T @ axes == pytest.approx(np.eye(count), abs=1e-5)
 
 
 def test_a_sample_is_a_draw_from_the_remaining_items():
@@ -59,7 +71,19 @@ def test_a_mapped_index_answers_and_grows_like_one_in_memory(tmp_path, monkeypat
         assert opened._store.neighbours(opened._store.active()[0])._mapped
         warmer.from_vectors(tmp_path, vectors[1:2], ["twin"]).close()
         assert opened.find(like="1/001") == built.find(like="1/001")
+        assert built._store.neighbours(built._store.active()[0])._mapped  # the saved one, not its own
         assert ids(opened.find(like="1/001", count=1, method="mean")) == ["twin"]
+
+
+def test_a_mapped_index_is_copied_before_it_grows(tmp_path, monkeypatch):
+    monkeypatch.setattr("index.neighbours.EXACT_UP_TO", 100)
+    monkeypatch.setattr(neighbour_file, "MAPPED_FROM", 0)
+    vectors, items = clusters()[0].astype(np.float32), np.arange(300)
+    built = Neighbours.build(vectors, items[:250])
+    with (tmp_path / "index").open("w+b") as file:
+        built.save(file)
+        loaded = Neighbours.load(file, vectors)
+    assert np.array_equal(*(each.extended(vectors, items).points(items) for each in (built, loaded)))
 
 
 def test_the_index_is_read_through_only_after_its_file_has_changed(points, monkeypatch):
