@@ -13,7 +13,6 @@ import time
 from pathlib import Path
 
 import cv2
-from threadpoolctl import threadpool_limits
 
 import warmer
 from benchmarks.indexing import enlarge, measure
@@ -21,19 +20,18 @@ from index.classic import NAMES
 from index.encoders import load_encoder
 from index.pictures import read_picture
 
-SMALL, LARGE = 160, 16  # photos
+SMALL, LARGE = 128, 16  # photos
 
 
 def encoder_rate(name: str, folder: Path) -> float:
     """From decoded pictures, at the size at which indexing hands them over."""
     encoder = load_encoder(name)
-    images = [read_picture(path, encoder.side).image for path in sorted(folder.glob("*/*"))[:64]]
+    images = [read_picture(path, encoder.side).image for path in sorted(folder.glob("*/*"))[:48]]
     cv2.setNumThreads(1)
-    with threadpool_limits(1):
-        encoder.encode_pictures(images[:1])
-        started = time.process_time()
-        encoder.encode_pictures(images)
-        seconds = time.process_time() - started
+    encoder.encode_pictures(images[:1])
+    started = time.perf_counter()
+    encoder.encode_pictures(images)
+    seconds = time.perf_counter() - started
     cv2.setNumThreads(-1)  # its default
     return len(images) / seconds
 

@@ -11,6 +11,7 @@ from index.classic.features import FEATURES, all_features, unit_roots
 from index.classic.patches import KINDS
 from index.classic.vocabulary import VARIANTS, Vocabulary, shipped_file
 from index.errors import WarmerError
+from index.threads import single_threaded
 from index.thumbnails import SOURCE_SIDE
 
 # Raise this with any change of code that moves a vector: tests/classic/test_encoders.py notices one.
@@ -52,7 +53,8 @@ class ClassicEncoder:
         return 16
 
     def encode_pictures(self, images: list[Image.Image]) -> np.ndarray:
-        return np.array([self._describe(to_canvas(image)) for image in images], np.float32)
+        with single_threaded():  # indexing calls from several threads, which would queue for BLAS's
+            return np.array([self._describe(to_canvas(image)) for image in images], np.float32)
 
     def encode_words(self, texts: list[str]) -> np.ndarray:
         raise WarmerError(f"The model {self.name} knows pictures only.")

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 import warmer
 from index.classic import NAMES, encoder
@@ -118,6 +119,15 @@ def test_the_fingerprint_follows_the_name_the_revision_and_the_vocabulary(monkey
     assert load_encoder("classic").fingerprint in known
     monkeypatch.setattr(encoder, "REVISION", encoder.REVISION + 1)
     assert load_encoder("classic").fingerprint not in known
+
+
+def test_matrix_products_stay_on_the_calling_thread(monkeypatch):
+    pools, seen = ThreadpoolController().select(threading_layer="pthreads"), []
+    describe = encoder.KINDS["hog"]
+    monkeypatch.setitem(encoder.KINDS, "hog", lambda rgb: seen.append(pools.info()) or describe(rgb))
+    with pools.limit(limits=2):
+        load_encoder("classic:hog").encode_pictures([picture(0)])
+    assert all(pool["num_threads"] == 1 for pool in seen[0] if "numpy" in pool["filepath"])
 
 
 def test_a_name_may_be_typed_loosely():
