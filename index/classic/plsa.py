@@ -46,6 +46,7 @@ def mixture(counts: np.ndarray, topics: Topics, rounds: int) -> np.ndarray:
     seen = counts[cells, words].astype(topics.words.dtype)
     table = topics.cells.T[cells] * topics.words.T[words]
     weights = shares(np.ones(len(topics.words), seen.dtype))
-    for _ in range(rounds):
-        weights = shares(weights * (seen / (table @ weights) @ table))
+    for _ in range(rounds):  # with einsum, since BLAS would round by the number of its threads
+        ratios = seen / np.einsum("st,t->s", table, weights)
+        weights = shares(weights * np.einsum("s,st->t", ratios, table))
     return weights
