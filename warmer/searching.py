@@ -19,11 +19,12 @@ from search import Evidence, Ranker, stacks
 from warmer import export
 from warmer.engine import Engine
 from warmer.hits import Hit, as_hits, as_item, as_items, several
+from warmer.judgements import Judgements
+from warmer.naming import checked_name
 from warmer.options import Options, checked_options
 from warmer.terms import encode_terms, word_terms
 
 Items = Iterable[str | Hit] | str | Hit
-MAX_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,9 @@ class Search:
         """The items marked relevant, in the order of marking."""
         return as_hits(self._store, self._state().relevant)
 
+    def judgements(self) -> Judgements:
+        return Judgements.from_marks(self._store, self.name, list(self._state().marks.values()))
+
     def hits_per_page(self) -> list[tuple[int, int]]:
         """(relevant, shown) for each page."""
         return self._state().hits_per_page()
@@ -253,10 +257,3 @@ class Search:
     def log(self) -> list[dict[str, Any]]:
         """Every page, marking, change of options and undo, in order, as JSON-ready records."""
         return self._record.events()
-
-
-def checked_name(name: str) -> str:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME:
-        raise WarmerError(f"A search's name must have 1 to {MAX_NAME} characters.")
-    return name

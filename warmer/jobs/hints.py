@@ -13,20 +13,12 @@ from index.store import Store
 from index.vectors import Vectors
 from labeling.classes import Classes
 from labeling.learning import Hints
+from warmer.terms import vectors_like
 
 
 def phrase(name: str) -> str:
     """Names often come from folders, as in "012.Yellow_headed_Blackbird"."""
     return "a photo of " + re.sub(r"[-_\s]+", " ", re.sub(r"^\d+[._](?=[^\W\d])", "", name))
-
-
-def vectors_like(store: Store, rows: np.ndarray, what: str) -> Vectors:
-    """The first of the collection's sets of vectors with as many dimensions as the rows."""
-    for vectors in store.active():
-        if vectors.dimensions == rows.shape[1]:
-            return vectors
-    known = " or ".join(str(vectors.dimensions) for vectors in store.active())
-    raise WarmerError(f"{what} has {rows.shape[1]} dimensions, but the collection's have {known}.")
 
 
 def keep_given(store: Store, record: JobRecord, names: list[str], given: ArrayLike) -> None:

@@ -14,7 +14,8 @@ from index.store import Store
 from warmer.export import write_new
 from warmer.hits import Hit, as_hits
 from warmer.lists import formats
-from warmer.searching import MAX_NAME, Search
+from warmer.naming import MAX_NAME
+from warmer.searching import Search
 
 if TYPE_CHECKING:
     from warmer.collection import Collection
