@@ -2,6 +2,7 @@
 
 import argparse
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -42,13 +43,17 @@ def main() -> None:
 
     every = list(tasks(options.data))
     named = [task for task in every if task.texts is not None]
-    nameless = [task.changed(texts=None) for task in every] + list(tasks(options.data, "dinov2"))
+    others = list(tasks(options.data, "dinov2"))
+    nameless = [task.changed(texts=None) for task in every] + others
     table("With class names", [[task] for task in named], options.only)
     table("No class names", [[task] for task in nameless], options.only)
     table("Unbalanced 50 to 1", [[task.unbalanced(seed) for seed in SEEDS] for task in named], options.only)
     table(
         "One answer in ten wrong", [[task.fallible(seed) for seed in SEEDS] for task in named], options.only
     )
+    if options.only != "peers":
+        pairs = [(task, other) for task in every for other in others if other.name.startswith(task.name)]
+        table("Two encoders", [[replace(task, second=other.vectors)] for task, other in pairs], "warmer")
 
 
 if __name__ == "__main__":

@@ -55,7 +55,8 @@ def timed(step: Callable[[], object]) -> Array:
 def measure(folder: Path) -> None:
     vectors = np.load(folder / "vectors.npy", mmap_mode="r")
     classes, texts = np.load(folder / "truth.npz").values()
-    n, names, asked = len(vectors), [f"class {k}" for k in range(len(texts))], []
+    n, names = len(vectors), [f"class {k}" for k in range(len(texts))]
+    asked: list[str] = []
     with warmer.from_vectors(folder / "store", vectors, [str(row) for row in range(n)]) as collection:
         del vectors
         job = collection.label("speed", classes=names, class_vectors=texts)

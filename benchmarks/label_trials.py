@@ -1,7 +1,7 @@
 """Labelled collections and a simulated person, shared by the labelling benchmarks.
 
-A data folder holds one .npz file a collection, with `vectors`, `classes`, `words`, `word_vectors`, `word_truth`
-(words x items) and, optionally, `dinov2` (a second encoder's vectors).
+A data folder holds one .npz file a collection, with `vectors`, `classes`, `words`, `word_vectors`,
+`word_truth` (words x items) and, optionally, `dinov2` (a second encoder's vectors).
 """
 
 from collections.abc import Iterator
@@ -28,10 +28,12 @@ class Task:
     said: Array  # the class that the person gives it
     count: int
     texts: Array | None
+    second: Array | None = None  # another encoder's vectors, to be used beside the first's
 
     @cached_property
     def space(self) -> Space:
-        return Space.build([indexed(self.vectors)], np.arange(len(self.vectors)))
+        views = [self.vectors] if self.second is None else [self.vectors, self.second]
+        return Space.build([indexed(view) for view in views], np.arange(len(self.vectors)))
 
     @property
     def batch(self) -> int:

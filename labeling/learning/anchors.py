@@ -7,19 +7,15 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from graph_ssl.arrays import Array, Graph
+from graph_ssl.arrays import Array, Graph, row_blocks
+from labeling.learning.sampling import spread_rows
 
 LINKS = 4
 SHARPNESS = 15  # how fast an anchor's say falls with its cosine
 
 
-def spread_rows(count: int, most: int) -> Array:
-    """Up to `most` of the rows 0 to count - 1, in rising order: as good as random, and always the same."""
-    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
-
-
 class Anchors:
-    """Fits a linear trend to the values at the anchors, and adds what it misses at each point's nearest few."""
+    """Fits a linear trend to the anchors' values, and adds what it misses at each point's nearest few."""
 
     MOST = 6000
     WORTHWHILE = 2.5  # with fewer points than this to an anchor, the function is computed everywhere
@@ -41,7 +37,8 @@ class Anchors:
         values = function(self._anchors)
         slopes = self._trend @ values
         result = self.links @ (values - self._anchors @ slopes)
-        result += self._points @ slopes
+        for block in row_blocks(len(result), result.shape[1], 1 << 19):
+            result[block] += self._points[block] @ slopes
         return result
 
 

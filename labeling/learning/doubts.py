@@ -5,8 +5,8 @@ from scipy.special import expit
 
 from graph_ssl import b_matching, gaussian_weights, ldst
 from graph_ssl.arrays import Array
-from labeling.learning.anchors import spread_rows
 from labeling.learning.mixture import softmax
+from labeling.learning.sampling import spread_rows
 from labeling.learning.space import Space
 from labeling.verdicts import UNKNOWN, YES, Answers
 
@@ -16,6 +16,7 @@ USUAL_RATE, USUAL_WEIGHT = (
     0.01,
     30,
 )  # the share of slips that is expected, and how many answers that counts as
+MOST_SLIPS = 0.06  # of an item's keywords; beyond that the keywords are hard to see, not wrong
 LDST_SAY = 2.0  # the log-odds between a label that LDST keeps and one that it removes
 ALPHA = 0.8
 NODES, NODES_A_CLASS = 1500, 300  # the size of LDST's graph in a single-label and a multi-label job
@@ -47,14 +48,14 @@ def doubted_verdicts(space: Space, answers: Answers, held_out: Array) -> tuple[A
     yes = ((answers.verdicts == YES).sum(axis=0) + 1) / (is_judged.sum(axis=0) + 2)
     by_luck = np.where(answers.verdicts == YES, yes, 1 - yes)
     odds = np.full(support.shape, -np.inf)
-    odds[is_judged] = _slip_odds((expit(support) / by_luck)[is_judged])
+    odds[is_judged] = _slip_odds((expit(support) / by_luck)[is_judged], MOST_SLIPS / max(1, yes.sum()))
     odds[support >= 0] = -np.inf
     order = np.argsort(-odds.max(axis=1), kind="stable")
     listed = order[expit(odds.max(axis=1)[order]) >= LISTED]
     return answers.rows[listed], odds[listed].argmax(axis=1)
 
 
-def _slip_odds(ratios: Array) -> Array:
+def _slip_odds(ratios: Array, highest_rate: float = 1.0) -> Array:
     """Each answer's log-odds of being a slip. `ratios` say how much likelier it is if meant than by luck.
 
     The share of slips is estimated too, so a careful person's surprising answers are left in peace.
@@ -62,7 +63,7 @@ def _slip_odds(ratios: Array) -> Array:
     rate, evidence = 0.05, -np.log(ratios + 1e-30)
     for _ in range(15):
         odds = evidence + np.log(rate / (1 - rate))
-        rate = (expit(odds).sum() + USUAL_RATE * USUAL_WEIGHT) / (len(odds) + USUAL_WEIGHT)
+        rate = min(highest_rate, (expit(odds).sum() + USUAL_RATE * USUAL_WEIGHT) / (len(odds) + USUAL_WEIGHT))
     return odds
 
 

@@ -7,10 +7,9 @@ import numpy as np
 from graph_ssl.arrays import Array
 from index.neighbours import Neighbours
 from index.projection import unit
-from labeling.learning.anchors import spread_rows
+from labeling.learning.sampling import thinned
 
 COMPARED = 500  # items whose similarities show how far two encoders agree
-FITTED = 10_000
 
 
 def fused_points(views: Sequence[Neighbours], items: Array) -> Array:
@@ -22,10 +21,10 @@ def fused_points(views: Sequence[Neighbours], items: Array) -> Array:
         both = np.flatnonzero(held)
         if not held.all():
             # Left at zero, the items that this encoder has yet to see would form a group of their own.
-            fitted = both[spread_rows(len(both), FITTED)]
+            fitted = thinned(both)
             gram = main[fitted].T @ main[fitted] + np.eye(main.shape[1], dtype=np.float32)
             points[~held] = unit(main[~held] @ np.linalg.solve(gram, main[fitted].T @ points[fitted]))
-        compared = both[spread_rows(len(both), COMPARED)]
+        compared = thinned(both, COMPARED)
         parts.append(points * _agreement(main[compared], points[compared]))
     return main if len(parts) == 1 else unit(np.hstack(parts))
 

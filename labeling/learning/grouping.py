@@ -4,11 +4,11 @@ import faiss
 import numpy as np
 
 from graph_ssl.arrays import Array, divide
-from labeling.learning.anchors import spread_rows
+from labeling.learning.sampling import thinned
 from labeling.learning.space import Space
 
 SPARE = 3  # cells for each group that is asked for; small cells are purer, and the loosest are dropped
-SAMPLES_PER_CELL = 100
+SAMPLES_PER_CELL = 60
 LOYALTY = 0.6  # an item stays in its group if that holds this much of its neighbours' weight
 
 
@@ -22,7 +22,7 @@ def clusters(space: Space, rows: Array, count: int) -> list[Array]:
     points = space.smooth if np.array_equal(rows, np.arange(len(space))) else space.smooth[rows]
     cells = max(1, min(round(SPARE * count), len(rows) // 4))
     kmeans = faiss.Kmeans(points.shape[1], cells, niter=15, spherical=True, min_points_per_centroid=1)
-    kmeans.train(points[spread_rows(len(rows), SAMPLES_PER_CELL * cells)])
+    kmeans.train(thinned(points, SAMPLES_PER_CELL * cells))
     likeness, homes = (found.ravel() for found in kmeans.index.search(points, 1))
 
     walk = space.walk[rows][:, rows].tocoo()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graph_ssl.arrays import Array, row_blocks
+from labeling.learning.sampling import thinned
 from labeling.learning.space import Space, smoothed
 
 PEAK_SHARE = 0.15  # of a class of average size
@@ -50,6 +51,6 @@ def _none(space: Space) -> Scores:
 
 def peaks(scores: Array, share: float | None = None) -> Array:
     """The mean of each column's highest scores, which unlike its mean hardly depends on the class's size."""
-    scores = scores[:: 1 + len(scores) // 50_000]
+    scores = thinned(scores)
     top = min(len(scores), max(3, int(len(scores) * (share or PEAK_SHARE / scores.shape[1]))))
     return np.partition(scores.T, -top, axis=1)[:, -top:].mean(axis=1)

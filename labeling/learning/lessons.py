@@ -6,15 +6,18 @@ import numpy as np
 
 from graph_ssl.arrays import Array
 from graph_ssl.kernel import KernelRidge, cosine_kernel
-from labeling.learning.mixture import softmax
+from labeling.learning.mixture import cached_blocks, softmax
 from labeling.learning.prior import Prior
+from labeling.learning.sampling import weighted_sample
 from labeling.learning.space import Space
 from labeling.verdicts import NO, Answers
 
-MOST = 1200  # answers that the process is fitted to; the rest count through the centres and the graph
+MOST = 1000  # answers that the process is fitted to; the rest count through the centres and the graph
 SHARPNESS = 3.0
 RIDGE = 0.1
 FAITH = 5.0  # how many answers it takes to halve the belief in a prior that they all contradict
+CLASS_SAY = 3.0  # the most answers that one class counts as in that, however many it has
+REBUFF = 0.6
 HINT_SAY = 0.5
 ANSWER_SAY = 14.5  # the logit of a class that the process is sure of, beside an answer
 REMOTENESS = 0.7  # far from every answer, that is divided by one plus this
@@ -36,11 +39,13 @@ class Lessons:
         np.fill_diagonal(kernel, 0)
 
         # A rejection's target is the best guess among the classes left: first the prior's, then a better one.
-        guesses = expected
+        # What was rejected gets less than nothing, or its hint would still lift it above those.
+        guesses, is_rejected = expected, ~allowed & (allowed.sum(axis=1, keepdims=True) > 1)
         for _ in range(2):
             targets = (guesses + 1e-15) * allowed
             targets /= targets.sum(axis=1, keepdims=True)
             faith = _faith(ridge, expected, targets)
+            targets -= REBUFF * expected * is_rejected
             weights = ridge.weights(targets - faith * expected)
             shares = targets - weights / ridge.inverse.diagonal()[:, None]
             unaided = _logits(faith, prior.logits[rows], shares, kernel.max(axis=1, initial=0))
@@ -50,10 +55,11 @@ class Lessons:
             across = cosine_kernel(others @ points.T, SHARPNESS)
             return np.column_stack([across @ weights, across.max(axis=1, initial=0)])
 
-        found = space.anchors.evaluate(correction) if len(rows) else np.zeros((1, 2), np.float32)
-        shares = faith * prior.chances
-        shares += found[:, :-1]
-        logits = _logits(faith, prior.logits, shares, found[:, -1])
+        found = space.anchors.evaluate(correction)
+        logits = np.empty_like(prior.logits)
+        for block in cached_blocks(logits):
+            shares = faith * prior.chances[block] + found[block, :-1]
+            logits[block] = _logits(faith, prior.logits[block], shares, found[block, -1])
         held_out = logits[answers.rows]
         held_out[fitted] = unaided
         return cls(logits, held_out)
@@ -68,18 +74,19 @@ def _chosen(prior: Prior, answers: Answers) -> Array:
         return np.arange(len(answers.rows))
     classes = answers.verdicts.argmax(axis=1)
     appeal = (1.2 - prior.chances[answers.rows].max(axis=1)) / np.sqrt(np.bincount(classes)[classes])
-    return np.sort(np.argsort(np.random.default_rng(0).exponential(size=len(classes)) / appeal)[:MOST])
+    return weighted_sample(appeal, MOST)[0]
 
 
 def _faith(ridge: KernelRidge, expected: Array, targets: Array) -> float:
     """How much of the prior the answers bear out: its coefficient, by generalised least squares."""
     claims = expected - 1 / expected.shape[1]
     weighted = ridge.weights(claims)
-    return float(np.clip(((weighted * targets).sum() + FAITH) / ((weighted * claims).sum() + FAITH), 0, 1))
+    borne_out, tested = (weighted * targets).sum(axis=0), (weighted * claims).sum(axis=0)
+    says = CLASS_SAY / np.maximum(tested, CLASS_SAY)
+    return float(np.clip((says @ borne_out + FAITH) / (says @ tested + FAITH), 0, 1))
 
 
 def _logits(faith: float, hinted: Array, shares: Array, nearness: Array) -> Array:
-    """Overwrites `shares`, the process's estimate of each class. `nearness` is the kernel's largest value."""
-    shares *= (ANSWER_SAY / (1 + REMOTENESS * (1 - nearness.clip(0, 1) ** 2)))[:, None]
-    shares += faith * HINT_SAY * hinted
-    return shares
+    """`shares` are the process's estimates, and `nearness` is the kernel's value for the nearest answer."""
+    say = ANSWER_SAY / (1 + REMOTENESS * (1 - nearness.clip(0, 1) ** 2))
+    return faith * HINT_SAY * hinted + say[:, None] * shares

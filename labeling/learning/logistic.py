@@ -3,39 +3,42 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import expit
 
 from graph_ssl.arrays import Array
-from labeling.verdicts import UNKNOWN, YES
+from labeling.learning.sampling import thinned, weighted_sample
+from labeling.verdicts import NO, YES
 
 # How far, as prior deviations, the answers may move a class: along the points, in level, and in how much of
 # its prior holds. The last two also have a part that all classes share.
 DIRECTION, LEVEL, SLOPE, SHARED_LEVEL, SHARED_SLOPE = 5.5, 0.8, 0.2, 1.0, 0.2
 ITERATIONS = 60
 FOLDS = 4
+MOST = 4000  # answered items that a model is fitted to
 
 
 def learnt_odds(points: Array, prior: Array, rows: Array, verdicts: Array) -> Array:
     """All items' log-odds, given `verdicts` on `rows`."""
     if not verdicts.any():
         return prior.copy()
-    return _fitted(points[rows], prior[rows], verdicts, prior.mean(axis=0))(points, prior)
+    return _fitted(points, prior, rows, verdicts)(points, prior)
 
 
 def held_out_odds(points: Array, prior: Array, rows: Array, verdicts: Array) -> Array:
     """The log-odds of `rows`, each from a model that did not see its verdicts."""
-    points, middle, prior = points[rows], prior.mean(axis=0), prior[rows]
-    odds, folds = np.empty_like(prior), np.random.default_rng(0).permutation(len(rows)) % FOLDS
+    odds, folds = prior[rows], np.random.default_rng(0).permutation(len(rows)) % FOLDS
     for held in folds == np.arange(FOLDS)[:, None]:
-        odds[held] = _fitted(points[~held], prior[~held], verdicts[~held], middle)(points[held], prior[held])
+        odds[held] = _fitted(points, prior, rows[~held], verdicts[~held])(points[rows[held]], odds[held])
     return odds
 
 
-def _fitted(points: Array, prior: Array, verdicts: Array, middle: Array) -> Callable[[Array, Array], Array]:
-    """Maximises the posterior. `middle` is each class's mean prior, around which its slope turns."""
+def _fitted(points: Array, prior: Array, rows: Array, verdicts: Array) -> Callable[[Array, Array], Array]:
+    """The likeliest model, as a function from some items' points and priors to their log-odds."""
     from scipy.optimize import minimize  # slow to import
 
-    is_judged, is_yes, claims = verdicts != UNKNOWN, verdicts == YES, prior - middle
+    middle = thinned(prior).mean(axis=0)  # around which a class's slope turns
+    drawn, weights = _sample(verdicts)
+    points, prior, signs = points[rows[drawn]], prior[rows[drawn]], verdicts[drawn].astype(np.float32)
+    weights, claims = weights[:, None] * abs(signs), prior - middle
     shape = points.shape[1] + 4, prior.shape[1]
     share = 1 / float(np.sqrt(shape[1]))  # a shared part is the scaled sum of a row of parameters
 
@@ -48,17 +51,24 @@ def _fitted(points: Array, prior: Array, verdicts: Array, middle: Array) -> Call
         return result
 
     def loss(flat: Array) -> tuple[float, Array]:
-        found = odds(flat.reshape(shape).astype(np.float32), points, prior)
-        errors = (expit(found) - is_yes) * is_judged
+        against = -signs * odds(flat.reshape(shape).astype(np.float32), points, prior)
+        misfits = against.clip(0) + np.log1p(np.exp(-abs(against).clip(max=30)))
+        errors = signs * weights * np.expm1(-misfits)
         levels, slopes = errors.sum(axis=0), (errors * claims).sum(axis=0)
         shared = np.outer(
             [SHARED_LEVEL * levels.sum(), SHARED_SLOPE * slopes.sum()], np.full(shape[1], share)
         )
         gradient = np.vstack([DIRECTION * (points.T @ errors), LEVEL * levels, SLOPE * slopes, shared])
-        against = np.where(is_yes, -found, found)[is_judged]
-        misfit = (against.clip(0) + np.log1p(np.exp(-abs(against)))).sum(dtype=float)
-        return misfit + flat @ flat / 2, gradient.ravel() + flat
+        return (weights * misfits).sum(dtype=float) + flat @ flat / 2, gradient.ravel() + flat
 
     options = {"maxiter": ITERATIONS, "ftol": 1e-5, "maxcor": 6}
     best = minimize(loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options=options).x
     return lambda points, prior: odds(best.reshape(shape).astype(np.float32), points, prior)
+
+
+def _sample(verdicts: Array) -> tuple[Array, Array]:
+    """Of very many answers, above all those with a rare verdict, and weights that undo that preference."""
+    sides = [(verdicts == side).astype(np.float32) for side in (YES, NO)]
+    rarity = sum(side @ (1 / (side.sum(axis=0) + 1)) for side in sides)
+    drawn, stands_for = weighted_sample(np.sqrt(rarity + 1e-9), MOST)
+    return drawn, (stands_for * len(drawn) / max(1, stands_for.sum())).astype(np.float32)

@@ -8,6 +8,7 @@ from labeling.learning.beliefs import Beliefs
 from labeling.learning.doubts import doubted_verdicts
 from labeling.learning.hints import Hints, peaks
 from labeling.learning.logistic import held_out_odds, learnt_odds
+from labeling.learning.sampling import thinned
 from labeling.learning.space import Space
 from labeling.verdicts import UNKNOWN, Answers
 
@@ -16,7 +17,6 @@ from labeling.verdicts import UNKNOWN, Answers
 LEVEL, FIT, RIVALRY = -4.3, 6.0, 3.0
 BEST_SHARE = 0.005
 UNHINTED = -3.0
-QM = 1.0
 
 
 class MultiLabel:
@@ -25,7 +25,7 @@ class MultiLabel:
         self._prior = np.full((len(space), class_count), UNHINTED, np.float32)
         texts, detectors = hints.texts(space), hints.detectors(space)
         if len(texts.columns):
-            scores, middles = texts.values, np.median(texts.values, axis=0)
+            scores, middles = texts.values, np.median(thinned(texts.values), axis=0)
             evidence = FIT * (scores - middles) - RIVALRY * (scores.max(axis=1, keepdims=True) - scores)
             odds = LEVEL + divide(evidence, peaks(scores, BEST_SHARE) - middles)
             self._prior[:, texts.columns] = odds.clip(-12, 6)
@@ -43,5 +43,5 @@ class MultiLabel:
 
         answered = answers.rows[answers.verdicts.all(axis=1)]
         return Beliefs(
-            chances, chances.max(axis=1) < 0.5, space, answered, variances.sum(axis=1) ** QM, doubts
+            chances, chances.max(axis=1) < 0.5, space, answered, np.sqrt(variances.sum(axis=1)), doubts
         )

@@ -6,6 +6,7 @@ from scipy.special import expit
 from graph_ssl.arrays import Array, divide
 from labeling.learning.hints import Scores, peaks
 from labeling.learning.logistic import learnt_odds
+from labeling.learning.sampling import thinned
 from labeling.learning.space import Space
 from labeling.verdicts import NO, UNKNOWN, YES, Answers
 
@@ -21,7 +22,7 @@ def outside_prior(space: Space, class_count: int, texts: Scores) -> Array:
     if len(texts.columns) < class_count:
         return np.full(len(space), UNHINTED, np.float32)
     # Whole styles of picture, such as sketches, match every text badly, yet match one better than the others.
-    fit = _best_fit(texts.values - np.median(texts.values[:: 1 + len(space) // 10_000]))
+    fit = _best_fit(texts.values - np.median(thinned(texts.values)))
     if class_count == 1:  # half of the items lie below the median, even if they all belong
         return np.minimum(STEEPNESS * (FOREIGN - fit), -1)
     fit = np.maximum(fit, _best_fit(texts.values - texts.values.mean(axis=1, keepdims=True)))

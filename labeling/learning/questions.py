@@ -4,8 +4,9 @@ import numpy as np
 
 from graph_ssl.arrays import Array
 from graph_ssl.kernel import KernelRidge, cosine_kernel
+from labeling.learning.sampling import thinned, weighted_sample
 
-CANDIDATES = 1000
+CANDIDATES = 1600
 EXPLAINING = 600  # the answers nearest to the candidates, which say what is settled already
 SHARPNESS = 6.0
 RIDGE = 0.1
@@ -13,21 +14,19 @@ OWN_DOUBT = 0.3  # the power with which an item's own doubt counts
 
 
 def most_instructive(points: Array, doubt: Array, answered: Array, count: int, skip: Array) -> Array:
-    """`count` rows, none in `skip`, that greedily lower a Gaussian process's variance, weighted by `doubt`."""
+    """Rows outside `skip` that greedily lower a Gaussian process's variance, weighted by `doubt`."""
     is_open = np.ones(len(points), bool)
     is_open[skip] = False
     rows = np.flatnonzero(is_open)
     if not (count := min(max(count, 0), len(rows))):
         return rows[:0]
-    # Priority sampling: doubtful items are likelier to be drawn, and each stands for those that were not.
     doubt = doubt[rows].clip(0) + 1e-6
-    keys = np.random.default_rng(len(answered)).exponential(size=len(rows)) / doubt
-    order = np.argsort(keys)
-    drawn = order[:CANDIDATES]
-    weights = doubt[drawn] / -np.expm1(-doubt[drawn] * keys[drawn[-1]])
-    covariance = _covariance(points[rows[drawn]], points[answered[:: 1 + len(answered) // 5000]])
+    drawn, stands_for = weighted_sample(doubt, max(count, CANDIDATES), seed=len(answered))
+    drawn, spare = drawn[:CANDIDATES], drawn[CANDIDATES:]
+    weights = doubt[drawn] * stands_for[:CANDIDATES]
+    covariance = _covariance(points[rows[drawn]], points[thinned(answered, 3000)])
     picks = _greedy(covariance, weights.astype(np.float32), doubt[drawn] ** OWN_DOUBT, min(count, len(drawn)))
-    return rows[np.concatenate([drawn[picks], order[CANDIDATES:count]])]
+    return rows[np.concatenate([drawn[picks], spare])]
 
 
 def _covariance(candidates: Array, answered: Array) -> Array:

@@ -50,7 +50,7 @@ class SingleLabel:
         is_named = (answers.verdicts == YES).any(axis=1)
         named, classes = answers.rows[is_named], answers.verdicts[is_named].argmax(axis=1)
         held_out = held_out[is_named] + offsets
-        chances = calibrated(logits, held_out, classes)
+        chances = calibrated(logits, self._prior.unhinted, held_out, classes)
         uncertainty = 1 - np.maximum((1 - outside) * chances.max(axis=1), outside)
         doubts = partial(doubted_classes, space, named, classes, held_out)
         return Beliefs(chances, outside > 0.5, space, answered, uncertainty, doubts)

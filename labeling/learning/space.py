@@ -16,19 +16,20 @@ from index.errors import WarmerError
 from index.neighbours import Neighbours
 from index.projection import unit
 from index.writing import write_over
-from labeling.learning.anchors import Anchors, spread_rows
+from labeling.learning.anchors import Anchors
 from labeling.learning.fusion import fused_points
 
-FORMAT = 1
+FORMAT = 2
+PARTS = ("data", "indices", "indptr")  # of a sparse matrix in the cache
 DEGREE = 10
 WIDTH = 0.2  # an edge weighs exp((cosine - 1) / WIDTH)
-REACH = 0.6  # the share of a smoothed value that comes from the neighbours
+REACH = 0.5  # the share of a smoothed value that comes from the neighbours
 STEPS = 4
 
 
 @dataclass(frozen=True)
 class Space:
-    """Row r of every array is about `items[r]`. Jobs and threads share one space, so nothing may change it."""
+    """Row r of every array is about `items[r]`. Jobs and threads share a space: never change it."""
 
     items: Array
     views: Sequence[Neighbours]
@@ -84,19 +85,16 @@ def _read(cache: Path | None, count: int) -> list[Graph] | None:
             if arrays["header"].tolist() != [FORMAT, count]:
                 return None
             return [
-                sparse.csr_array(tuple(arrays[f"{part}{i}"] for part in _PARTS), shape=(count, width))
-                for i, width in enumerate([count, len(spread_rows(count, Anchors.MOST))])
+                sparse.csr_array(tuple(arrays[f"{part}{i}"] for part in PARTS), shape=(count, width))
+                for i, width in enumerate([count, min(count, Anchors.MOST)])
             ]
     except Exception:  # a broken archive raises any of a dozen types
         return None
 
 
 def _write(cache: Path, *matrices: Graph) -> None:
-    arrays = {f"{part}{i}": getattr(matrix, part) for i, matrix in enumerate(matrices) for part in _PARTS}
+    arrays = {f"{part}{i}": getattr(matrix, part) for i, matrix in enumerate(matrices) for part in PARTS}
     content = io.BytesIO()
     np.savez(content, header=[FORMAT, matrices[0].shape[0]], **arrays)
     with suppress(WarmerError):  # only a cache
         write_over(cache, content.getvalue())
-
-
-_PARTS = ("data", "indices", "indptr")
