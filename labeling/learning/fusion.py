@@ -25,7 +25,7 @@ def fused_points(views: Sequence[Neighbours], items: Array) -> Array:
             gram = main[fitted].T @ main[fitted] + np.eye(main.shape[1], dtype=np.float32)
             points[~held] = unit(main[~held] @ np.linalg.solve(gram, main[fitted].T @ points[fitted]))
         compared = thinned(both, COMPARED)
-        parts.append(points * _agreement(main[compared], points[compared]))
+        parts.append(points * _agreement(main[compared], points[compared]) ** 2)
     return main if len(parts) == 1 else unit(np.hstack(parts))
 
 

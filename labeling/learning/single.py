@@ -17,6 +17,7 @@ from labeling.verdicts import NO, YES, Answers
 
 BALANCE = 0.4
 LESSON_SAY = 0.55
+REPULSION = 0.5  # how far a rejected item pushes the class's centre away, where a member pulls it by one
 RULED_OUT = np.float32(-80)
 
 
@@ -32,6 +33,7 @@ class SingleLabel:
         outside = outside_chances(space, self._outside, answers)
         telling = answers.verdicts.any(axis=1) & (answers.verdicts != NO).any(axis=1)
         answers = Answers(answers.rows[telling], answers.verdicts[telling])
+        is_named = (answers.verdicts == YES).any(axis=1)
         refusals = RULED_OUT * (answers.verdicts == NO)
         balance = BALANCE * (0.3 + self._prior.balance)
 
@@ -41,13 +43,13 @@ class SingleLabel:
         members[answers.rows] += refusals
         members = softmax(members)
         members *= 1 - outside[:, None]
+        members[answers.rows[~is_named]] -= REPULSION * (answers.verdicts[~is_named] == NO)
         logits = support(space, members)
         held_out = logits[answers.rows] + LESSON_SAY * lessons.held_out
         logits += LESSON_SAY * lessons.logits
         logits += (offsets := balancing_offsets(logits, balance))
         logits[answers.rows] += refusals
 
-        is_named = (answers.verdicts == YES).any(axis=1)
         named, classes = answers.rows[is_named], answers.verdicts[is_named].argmax(axis=1)
         held_out = held_out[is_named] + offsets
         chances = calibrated(logits, self._prior.unhinted, held_out, classes)
