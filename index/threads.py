@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from threadpoolctl import LibController, ThreadpoolController
+from threadpoolctl import LibController, OpenBLASController, ThreadpoolController
 
 _lock = threading.Lock()
 _counts: list[int] = []  # each pool's threads before the limit
@@ -30,6 +30,7 @@ def single_threaded() -> Iterator[None]:
             _counts[:] = [pool.num_threads for pool in _pools()]
             for pool in _pools():
                 pool.set_num_threads(1)
+            OpenBLASController.clear_controlling_thread()  # or other threads' calls would be ignored
         _users += 1
     try:
         yield
@@ -39,3 +40,4 @@ def single_threaded() -> Iterator[None]:
             if not _users:
                 for pool, count in zip(_pools(), _counts, strict=True):
                     pool.set_num_threads(count)
+                OpenBLASController.clear_controlling_thread()

@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from threadpoolctl import ThreadpoolController
 
-from index.threads import single_threaded
+from index.threads import _pools, single_threaded
 
 
 def test_the_limit_lasts_until_the_last_overlapping_round_ends():
@@ -17,3 +19,15 @@ def test_the_limit_lasts_until_the_last_overlapping_round_ends():
         assert 1 in threads() or not threads()  # a BLAS loaded after the first round is left alone
         second.__exit__(None, None, None)
         assert 1 not in threads()
+
+
+def test_any_thread_can_set_and_lift_the_limit():
+    def is_limited():
+        with single_threaded():
+            return 1 in {pool.num_threads for pool in _pools()} or not _pools()
+
+    before = [pool.num_threads for pool in _pools()]
+    assert is_limited()
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(is_limited).result() and is_limited()
+    assert [pool.num_threads for pool in _pools()] == before
