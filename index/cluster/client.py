@@ -7,6 +7,7 @@ user's process. That also leaves a Ray session of the user's own alone.
 import os
 import pickle
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -111,6 +112,9 @@ class Cluster:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(STOP_WITHIN)
             self._process.kill()
+            # A local cluster that was still starting leaves its agents behind. Windows has no groups.
+            with suppress(OSError, AttributeError):
+                os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
             with self._log, self._process.stdout as messages:
                 with suppress(EOFError):

@@ -50,7 +50,7 @@ def connect(address: str, give_up: Callable[[str], None]) -> Any:
         timer.start()
     else:
         raise WarmerError(
-            f"This machine must join the cluster first: ray start --address {address} --num-cpus 0"
+            "This machine must join the cluster first: ray start --address HOST:PORT --num-cpus 0"
         )
     try:
         ray.init(address, **options)
