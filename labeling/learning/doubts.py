@@ -12,10 +12,8 @@ from labeling.verdicts import UNKNOWN, YES, Answers
 
 SCALE = 0.6
 LISTED = 0.4  # the least chance of being a slip at which an answer is listed
-USUAL_RATE, USUAL_WEIGHT = (
-    0.01,
-    30,
-)  # the share of slips that is expected, and how many answers that counts as
+USUAL_RATE = 0.01  # the share of slips that is expected
+USUAL_WEIGHT = 30  # how many answers that expectation counts as
 MOST_SLIPS = 0.06  # of an item's keywords; beyond that the keywords are hard to see, not wrong
 LDST_SAY = 2.0  # the log-odds between a label that LDST keeps and one that it removes
 ALPHA = 0.8

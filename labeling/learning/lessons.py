@@ -17,8 +17,8 @@ SHARPNESS = 3.0
 RIDGE = 0.1
 FAITH = 5.0  # how many answers it takes to halve the belief in a prior that they all contradict
 CLASS_SAY = 3.0  # the most answers that one class counts as in that, however many it has
-REBUFF = 0.6
-HINT_SAY = 0.5
+REBUFF = 0.6  # how far below zero a rejected class is put, if the prior was sure of it
+HINT_SAY = 0.5  # the weight of the prior's logits
 ANSWER_SAY = 14.5  # the logit of a class that the process is sure of, beside an answer
 REMOTENESS = 0.7  # far from every answer, that is divided by one plus this
 

@@ -50,8 +50,7 @@ def _greedy(covariance: Array, weights: Array, appeal: Array, count: int) -> Arr
         before = taken[:turn]
         taken[turn] = step = (covariance[pick] - before[:, pick] @ before) / np.sqrt(variances[pick])
         weighted = weights * step
-        squares += step * (
-            step * (weighted @ step) - 2 * (covariance @ weighted - before @ weighted @ before)
-        )
+        overlap = covariance @ weighted - before @ weighted @ before
+        squares += step * (step * (weighted @ step) - 2 * overlap)
         variances -= step**2
     return picks

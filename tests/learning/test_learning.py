@@ -133,3 +133,11 @@ def test_names_alone_start_a_multi_label_job(world):
 def test_clusters_are_pure(world):
     groups = clusters(world.space, np.arange(len(world.classes)), 12)
     assert len(groups) == 12 and all(len(set(world.classes[group])) == 1 for group in groups)
+
+
+def test_examples_without_counterexamples_do_not_spread_over_everything(world):
+    rows, verdicts = np.flatnonzero(world.classes == 2)[:20], np.full((20, 3), UNKNOWN, np.int8)
+    verdicts[:, 0] = YES
+    chances = Learner(world.space, 3, Hints(), multi=True).fit(Answers(rows, verdicts)).probabilities
+    assert np.median(chances[world.classes == 2, 0]) > 0.5
+    assert chances[world.classes != 2].max() < 0.2
