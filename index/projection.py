@@ -7,6 +7,8 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from index.threads import single_threaded
+
 Array: TypeAlias = NDArray[Any]
 
 AXES = 256
@@ -30,6 +32,7 @@ class Projection:
     inverse: Array  # (m, d)
 
     @classmethod
+    @single_threaded()  # it runs again and again beside the encoder, while a folder is indexed
     def fit(cls, sample: Array) -> "Projection":
         # One more row of zeros keeps a lone picture, or many copies of it, off the origin.
         mean = sample.sum(axis=0) / np.float32(len(sample) + 1)

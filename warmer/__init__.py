@@ -21,7 +21,7 @@ with own_packages():
     from warmer.lists.eeg_scores import score_eeg
     from warmer.lists.gathering import rerank
     from warmer.lists.ranked import RankedList
-    from warmer.opening import from_vectors, index, open
+    from warmer.opening import from_vectors, import_vectors, index, open
     from warmer.searching import Search
 
 if TYPE_CHECKING:
@@ -59,6 +59,7 @@ __all__ = [
     "adapt",
     "demo",
     "from_vectors",
+    "import_vectors",
     "index",
     "open",
     "rerank",

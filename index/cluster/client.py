@@ -33,7 +33,7 @@ STOP_WITHIN = 30
 def check_address(address: str) -> None:
     """Ray itself would try a wrong address for many minutes."""
     if find_spec("ray") is None:
-        raise WarmerError("Indexing on a cluster needs Ray: pip install 'warmer[ray]'")
+        raise WarmerError('A cluster needs Ray. In Warmer\'s checkout, run: pip install ".[ray]"')
     if address in ("local", "auto"):
         return
     place = None

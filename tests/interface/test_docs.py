@@ -27,6 +27,8 @@ def test_the_examples_run(siglip, serve, tmp_path):
         *examples("docs/python.md"),
         *examples("docs/http-api.md"),
         *examples("docs/reranking.md"),
+        *examples("docs/labelling.md"),
+        *examples("docs/concepts.md"),
     ]
     assert len(scripts) >= 4
     for script in scripts:

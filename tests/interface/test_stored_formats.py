@@ -51,3 +51,41 @@ def test_format_1(tmp_path, monkeypatch, encoded):
         again = points.search(vector=clusters(12, 4, 2)[2][0])
         again.mark(relevant="0/000")
         assert search.ranking() == again.ranking()
+
+
+def test_a_store_of_format_1_takes_labels(tmp_path):
+    root = shutil.copytree(ROOT / "tests/stores/format-1/own", tmp_path / "own")
+    with warmer.open(root) as points:
+        points.label("new", ["a"]).assign({"0/000": "a"})
+    with warmer.open(root) as points:
+        assert (points.label("new").labels(), points.resume(1).marks()) == (
+            {"0/000": ("a",)},
+            {"0/000": "relevant"},
+        )
+
+
+def test_format_2(tmp_path):
+    with warmer.open(shutil.copytree(ROOT / "tests/stores/format-2", tmp_path / "own")) as points:
+        assert [(job.name, job.multi) for job in points.jobs()] == [("tags", True), ("Birds é", False)]
+        birds, tags = points.label("Birds é"), points.label("tags")
+        assert birds.classes == ["Wren", "heron", "grebe"]
+        assert birds.labels() == {
+            "0/000": ("Wren",),
+            **dict.fromkeys(["1/001", "1/004"], ("heron",)),
+            **dict.fromkeys(["2/002", "2/005", "2/014"], ("grebe",)),
+            **dict.fromkeys(["0/003", "1/019"], ()),
+        }
+        sheet, audit = birds.sheets.current(), birds.progress().audit
+        assert (sheet.mode, sheet.subject, [card.hit.id for card in sheet.cards]) == (
+            "review",
+            "grebe",
+            ["0/021", "2/008"],
+        )
+        assert (audit.accuracy, audit.answered) == (2 / 3, 3) and "1/007" not in birds.suggest(100)
+        assert birds.undo() and birds.classes[0] == "wren"
+        while birds.undo():
+            pass
+        assert birds.labels() == {} and birds.predictions()["1/001"].label == "heron"  # by the class vectors
+
+        assert tags.labels() == {"0/000": ("Wren", "heron"), "1/001": ("later",)}
+        assert tags.predictions()["2/002"].label == "grebe"  # by the detectors' scores

@@ -171,5 +171,5 @@ def test_a_wrong_address_fails_at_once(folder, home):
 
 def test_without_ray_the_message_says_how_to_get_it(folder, monkeypatch):
     monkeypatch.setattr(client, "find_spec", lambda name: None)
-    with pytest.raises(warmer.WarmerError, match=r"pip install 'warmer\[ray\]'"):
+    with pytest.raises(warmer.WarmerError, match=r'pip install "\.\[ray\]"'):
         warmer.index(folder, "pixels", ray="local")
