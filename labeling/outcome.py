@@ -1,5 +1,7 @@
 """Each item's classes: the person's word where there is one, and otherwise the learner's."""
 
+from functools import cached_property
+
 import numpy as np
 
 from labeling.labels import Labels
@@ -64,6 +66,7 @@ class Outcome:
         guesses[rows] &= self.labels.verdicts[self.answer[rows], columns] != YES
         return guesses
 
+    @cached_property
     def doubts(self) -> tuple[np.ndarray, np.ndarray]:
         """As `Beliefs.doubts`, without the answers that the person has checked."""
         rows, columns = self.beliefs.doubts()

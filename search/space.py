@@ -15,8 +15,8 @@ from search.words import Words
 
 TRUST = 0.6  # the prior of the words' best matches, where 1 is certainly relevant
 AVOIDANCE = 0.5
-# Candidates beyond the number wanted: around a lone point, the first of several, and each further one.
-SPARE, FIRST_SPARE, FURTHER_SPARE = 800, 400, 60
+# Candidates beyond the number wanted: around the first point, and around each further one.
+SPARE, FURTHER_SPARE = 800, 60
 BLOCK = 4096
 EXAMPLE = -1  # stands for the item of a query's picture
 
@@ -105,9 +105,8 @@ class Space:
     def nearest(self, points: Array, count: int, evidence: Evidence) -> Array:
         """Unspent items: over `count` around each point, most around the first, and the words' best."""
         spent, found = evidence.spent, []
-        spare = SPARE if len(points) == 1 else FIRST_SPARE
         for view, columns in zip(self._views, self.columns, strict=True):
-            rows = view.neighbours.nearest(points[:, columns], count + spare, spent, evidence.allowed)
+            rows = view.neighbours.nearest(points[:, columns], count + SPARE, spent, evidence.allowed)
             found += [rows[0], rows[1:, : count + FURTHER_SPARE].ravel()]
         if self.text:
             # Until something is found the words are the only lead, so follow them further down.

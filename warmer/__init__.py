@@ -27,6 +27,7 @@ with own_packages():
 if TYPE_CHECKING:
     from labeling.adaptation import (
         AdaptiveSVM,
+        Blend,
         Combined,
         CrossDomainSVM,
         FeatureReplication,
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AdaptiveSVM",
+    "Blend",
     "Collection",
     "Combined",
     "CrossDomainSVM",

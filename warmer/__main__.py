@@ -1,3 +1,7 @@
-from warmer.cli import main
+from warmer.imports import own_packages
 
-main()
+# `python -m` puts the working folder first on the path, and a user's modules may be there.
+with own_packages():
+    from warmer.cli import main
+
+    main()

@@ -87,12 +87,12 @@ def test_bad_input_names_its_cause(detectors, points, shifted, photos, tmp_path)
         (lambda: shifted.detect(detectors, points.label("digits")), "applied to"),
         (lambda: shifted.detect(detectors, shifted.label("birds", ["wren"])), "none of the detectors'"),
         (lambda: shifted.detect(detectors, method="magic"), "choose from auto"),
-        (lambda: shifted.detect(detectors, diffusion=-1), "from 0 to 2"),
+        (lambda: shifted.detect(detectors, diffusion=-1), "from 0 to 4"),
         (lambda: shifted.detect(detectors).top("wren"), "no detector for 'wren'"),
         (lambda: warmer.Detectors.train(points.label("empty")), "nothing to train on"),
         (lambda: warmer.Detectors.train("digits"), "labelling job or a search"),
         (lambda: warmer.Detectors.train([points.label("digits")] * 2), "Two concepts"),
-        (lambda: warmer.Detectors.train(points.label("digits"), fusion="magic"), "Unknown fusion"),
+        (lambda: warmer.Detectors.train(points.label("digits"), fusion="magic"), "no fusion 'magic'"),
     ]:
         with pytest.raises(WarmerError, match=message):
             action()

@@ -29,6 +29,7 @@ def test_the_examples_run(siglip, serve, tmp_path):
         *examples("docs/reranking.md"),
         *examples("docs/labelling.md"),
         *examples("docs/concepts.md"),
+        *examples("docs/concept-methods.md"),
     ]
     assert len(scripts) >= 4
     for script in scripts:

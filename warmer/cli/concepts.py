@@ -71,7 +71,7 @@ def apply(
     job: Annotated[str | None, typer.Option(metavar="NAME", help="Seed this labelling job.")] = None,
     method: Annotated[str, typer.Option(metavar="NAME", help="How to use the new labels.")] = "auto",
     diffusion: Annotated[
-        float | None, typer.Option(metavar="STRENGTH", help="0 to 2. Default: chosen by validation.")
+        float | None, typer.Option(metavar="STRENGTH", help="0 to 4. Default: chosen by validation.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

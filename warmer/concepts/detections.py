@@ -1,7 +1,6 @@
 """What detectors found in a collection, and how it starts searches and labelling jobs there."""
 
 import os
-from numbers import Real
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.special import expit
 from index.errors import NotFoundError, WarmerError
 from index.store import Store
 from index.tables import plain
-from labeling.concepts import METHODS, SCORE_FUSION, Detection
+from labeling.concepts import Detection
 from labeling.queries import query_vector
 from warmer.concepts.detectors import Detectors, Encoded, Work, judgements_of
 from warmer.export import csv_bytes, write_new
@@ -98,10 +97,6 @@ def detect(
     method: str,
     diffusion: float | None,
 ) -> Detections:
-    if method not in (*METHODS, SCORE_FUSION):
-        raise WarmerError(f"Unknown method {method!r}: choose from {', '.join([*METHODS, SCORE_FUSION])}.")
-    if diffusion is not None and not (isinstance(diffusion, Real) and 0 <= diffusion <= 2):
-        raise WarmerError(f"The strength of diffusion must be from 0 to 2, not {diffusion!r}.")
     detectors = detectors if isinstance(detectors, Detectors) else Detectors.load(detectors)
     encoded, answers = Encoded(store, detectors.vectors_in(store)), None
     if labels is not None:

@@ -9,6 +9,7 @@ from index.errors import WarmerError
 from index.store import Store
 from index.vectors import Vectors
 from labeling.concepts import FUSIONS, Bank, Model, Views
+from labeling.concepts.storage import MAX_BYTES
 from labeling.verdicts import YES
 from warmer.export import write_new
 from warmer.hits import several
@@ -19,7 +20,6 @@ from warmer.searching import Search
 
 Work = Job | Search | Iterable[Job | Search]
 BACKGROUND = 2000
-MAX_FILE = 2_000_000_000
 
 
 def judgements_of(work: Work) -> Judgements:
@@ -72,8 +72,6 @@ class Detectors:
 
         `fusion` says how several models of the collection are combined.
         """
-        if fusion not in (None, *FUSIONS):
-            raise WarmerError(f"Unknown fusion {fusion!r}: choose from {', '.join(FUSIONS)}.")
         given = judgements_of(work)
         active = given.store.active()
         encoded = Encoded(given.store, active)
@@ -101,7 +99,7 @@ class Detectors:
             return cls(Bank.from_bytes(source, name))
         path = as_path(source, "load")
         try:
-            if path.stat().st_size > MAX_FILE:
+            if path.stat().st_size > MAX_BYTES:
                 raise WarmerError(f"{path} is too large to be a file of detectors.")
             return cls(Bank.from_bytes(path.read_bytes(), str(path)))
         except OSError as error:

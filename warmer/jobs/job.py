@@ -58,7 +58,7 @@ class Job:
     def doubtful(self) -> list[Doubt]:
         """The labels that look mistaken, the likeliest first. They are never changed."""
         outcome = self._state.outcome()
-        rows, columns = outcome.doubts()
+        rows, columns = outcome.doubts
         return [
             Doubt(item, outcome.labels.names(outcome.answer[row]), results.instead(outcome, row, column))
             for item, row, column in zip(self._ids(outcome.items[rows]), rows, columns, strict=True)

@@ -96,7 +96,7 @@ class Sheets:
     def progress(self) -> tuple[JobProgress, int]:
         """With the number of doubted labels."""
         outcome = self._outcome()
-        return results.progress(outcome, choosing.last_audit(self._state)), len(outcome.doubts()[0])
+        return results.progress(outcome, choosing.last_audit(self._state)), len(outcome.doubts[0])
 
     def _finish(self, place: Place) -> None:
         """What the person left alone is skipped when asking, right when reviewing, and kept when checking."""
@@ -135,7 +135,7 @@ class Sheets:
         elif place.mode == "labels":
             chosen = _labelled(outcome, column)
         elif place.mode == "check":
-            chosen = outcome.items[outcome.doubts()[0]]
+            chosen = outcome.items[outcome.doubts[0]]
         else:
             chosen = self._to_audit(outcome, is_fresh)
         return replace(place, total=len(chosen), items=chosen[place.start : place.start + count].tolist())
@@ -154,7 +154,7 @@ class Sheets:
     def _sheet(self, place: Place) -> Sheet:
         outcome = self._outcome()
         classes = outcome.labels.classes
-        doubts = dict(zip(*outcome.doubts(), strict=True)) if place.mode in ("labels", "check") else {}
+        doubts = dict(zip(*outcome.doubts, strict=True)) if place.mode in ("labels", "check") else {}
         hits = as_hits(self._state.store, np.array(place.items, int)[np.isin(place.items, outcome.items)])
         rows = np.searchsorted(outcome.items, [hit.number for hit in hits])
         is_blind = place.mode in ("audit", "groups") or not len(classes)
@@ -171,7 +171,7 @@ def _labelled(outcome: Outcome, column: int | None) -> np.ndarray:
     labels = outcome.labels
     is_yes = labels.verdicts == YES
     items = labels.items[labels.is_full & ~is_yes.any(axis=1) if column is None else is_yes[:, column]][::-1]
-    doubted = outcome.items[outcome.doubts()[0]]
+    doubted = outcome.items[outcome.doubts[0]]
     return np.concatenate([doubted[np.isin(doubted, items)], items[~np.isin(items, doubted)]])
 
 
