@@ -35,10 +35,12 @@ def outside(task: Task) -> dict[str, float]:
     order, count = np.random.default_rng(0).permutation(task.count), round(0.8 * task.count)
     truth = np.argsort(order)[task.truth]
     texts = None if task.texts is None else task.texts[order[:count]]
-    stages = task.changed(truth=truth, said=truth, count=count, texts=texts).session()
+    withheld = task.changed(truth=truth, said=truth, count=count, texts=texts)
+    stages = withheld.session()
     for i, when in WHEN.items():
         found[f"withheld, {when}: recall"] = stages[i][1].outside[truth >= count].mean()
         found[f"withheld, {when}: false flags"] = stages[i][1].outside[truth < count].mean()
+    found["withheld, after the answers: calibration error"] = withheld.calibration_error(*stages[-1])
     return found
 
 

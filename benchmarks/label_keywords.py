@@ -69,7 +69,12 @@ def main() -> None:
     report("logistic, random items", truth, *logistic_peer(vectors, truth, batch, is_active=False))
     report("logistic + uncertainty sampling", truth, *logistic_peer(vectors, truth, batch, is_active=True))
     report("Warmer, no answers", truth, none, named.fit(answers(none, truth)).probabilities)
-    for name, learner in (("Warmer, no names", nameless), ("Warmer", named)):
+    misnamed = Learner(space, count, Hints(np.roll(texts, 1, axis=0)), multi=True)
+    for name, learner in (
+        ("Warmer, no names", nameless),
+        ("Warmer, wrong names", misnamed),
+        ("Warmer", named),
+    ):
         rows = asked_by(learner, truth, batch)
         report(name, truth, rows, learner.fit(answers(rows, truth)).probabilities)
 

@@ -52,6 +52,10 @@ def main() -> None:
         "One answer in ten wrong", [[task.fallible(seed) for seed in SEEDS] for task in named], options.only
     )
     if options.only != "peers":
+        shuffled = [
+            [task.changed(texts=np.roll(task.texts, 1, axis=0))] for task in every if task.texts is not None
+        ]
+        table("Wrong class names", shuffled, "warmer")
         pairs = [(task, other) for task in every for other in others if other.name.startswith(task.name)]
         table("Two encoders", [[replace(task, second=other.vectors)] for task, other in pairs], "warmer")
 

@@ -87,7 +87,8 @@ class Task:
 
     def calibration_error(self, answered: Array, beliefs: Beliefs) -> float:
         chances, truth = (np.delete(array, answered, axis=0) for array in (beliefs.probabilities, self.truth))
-        return calibration_error(chances.max(axis=1), chances.argmax(axis=1) == truth)
+        confidences = chances.max(axis=1) * np.delete(beliefs.inside, answered)
+        return calibration_error(confidences, chances.argmax(axis=1) == truth)
 
 
 def tasks(folder: Path, encoder: str = "vectors") -> Iterator[Task]:

@@ -108,6 +108,13 @@ class Catalog:
         sql = f"SELECT id FROM items WHERE {VISIBLE} AND present ORDER BY id"
         return [unpack(name) for (name,) in self._db.rows(sql)]
 
+    def copies(self) -> np.ndarray:
+        """The present items that have the content of an earlier one."""
+        return self._db.numbers(
+            """SELECT number FROM items AS later WHERE path IS NOT NULL AND present AND EXISTS (
+                   SELECT 1 FROM items WHERE key = later.key AND present = 1 AND number < later.number)"""
+        )
+
     def absent(self) -> np.ndarray:
         # Left to choose, SQLite scans an index of all items.
         return self._db.numbers("SELECT number FROM items INDEXED BY items_absent WHERE NOT present")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from index.errors import WarmerError
+from index.errors import StoreError, WarmerError
 
 FORMAT = 2  # format-N.sql turns a store of format N - 1 into one of format N
 FILE_NAME = "store.sqlite"
@@ -64,7 +64,7 @@ class Database:
             try:
                 yield
             except (sqlite3.DatabaseError, OSError) as error:
-                raise WarmerError(f"Cannot use the store {self.path.parent}: {error}") from error
+                raise StoreError(f"Cannot use the store {self.path.parent}: {error}") from error
 
     @contextmanager
     def transaction(self, *, flush: bool = True) -> Iterator[None]:

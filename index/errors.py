@@ -11,3 +11,7 @@ class NotFoundError(WarmerError):
 
 class UnreadableError(WarmerError):
     """A file whose content is no picture or video that Warmer can show."""
+
+
+class StoreError(WarmerError):
+    """The store cannot be used just now, as when the disk is full. The request itself was fine."""

@@ -23,6 +23,7 @@ class Outcome:
         verdicts = labels.verdicts[answers]
         self.probabilities = beliefs.probabilities.copy()
         self.probabilities[rows] = _given(self.probabilities[rows], verdicts, labels.multi)
+        self.probabilities *= np.where(self.is_full, 1, np.maximum(beliefs.inside, 1e-9))[:, None]
         if not len(labels.classes):
             self.best = np.full(len(items), -1)
             self.confidence = np.zeros(len(items), np.float32)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from warmer.imports import load, own_packages
 
 with own_packages():
-    from index.errors import NotFoundError, WarmerError
+    from index.errors import NotFoundError, StoreError, WarmerError
     from index.progress import Progress
     from warmer import demo
     from warmer.collection import Collection
@@ -57,6 +57,7 @@ __all__ = [
     "RankedList",
     "Region",
     "Search",
+    "StoreError",
     "WarmerError",
     "adapt",
     "demo",

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, softmax
+from sklearn import config_context
 
 from graph_ssl.arrays import Array, divide
+from index.threads import single_threaded
 from labeling.adaptation.logistic import calibrate
 from labeling.adaptation.methods import FIXED, Problem, Solution, old_only, solve
 from labeling.adaptation.sampling import sample_classes
@@ -42,6 +44,8 @@ class Blended(NamedTuple):
         return calibrate(self.held_out, y, MARGIN, doubt=3.0 if 0 < y.sum() < len(y) else 0.3)
 
 
+@single_threaded()
+@config_context(assume_finite=True, skip_parameter_validation=True)  # checks weigh on dozens of small fits
 def blend(problem: Problem, names: Sequence[str]) -> Blended:
     if not len(problem.new):
         return Blended(old_only(problem), {"old_only": 1.0}, np.zeros(0))

@@ -13,6 +13,7 @@ class Beliefs:
     # (n, c). In a single-label job a row sums to one: it supposes that the item is of some class.
     probabilities: Array
     outside: Array  # (n,): the item probably fits no class
+    inside: Array  # (n,): the chance of what `probabilities` supposes; 1 in a multi-label job
     _space: Space
     _answered: Array
     _uncertainty: Array

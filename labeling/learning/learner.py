@@ -26,5 +26,11 @@ class Learner:
         n, none = len(self._space), np.empty(0, np.intp)
         chances = np.empty((n, 0), np.float32)
         return Beliefs(
-            chances, np.zeros(n, bool), self._space, answers.rows, np.ones(n), lambda: (none, none)
+            chances,
+            np.zeros(n, bool),
+            np.ones(n, np.float32),
+            self._space,
+            answers.rows,
+            np.ones(n),
+            lambda: (none, none),
         )

@@ -10,6 +10,7 @@ from labeling.learning.hints import Hints, peaks
 from labeling.learning.logistic import held_out_odds, learnt_odds
 from labeling.learning.sampling import thinned
 from labeling.learning.space import Space
+from labeling.learning.trust import misleading_classes
 from labeling.verdicts import UNKNOWN, Answers
 
 # A name's log-odds rise with its fit, which is 0 for the median item and 1 for its best matches, and fall
@@ -33,6 +34,8 @@ class MultiLabel:
 
     def fit(self, answers: Answers) -> Beliefs:
         space, prior = self._space, self._prior
+        if (is_misled := misleading_classes(prior, answers)).any():
+            prior = np.where(is_misled, np.float32(UNHINTED), prior)
         chances = expit(learnt_odds(space.smooth, prior, answers.rows, answers.verdicts))
         variances = chances * (1 - chances)
         variances[answers.rows] *= answers.verdicts == UNKNOWN
@@ -43,5 +46,11 @@ class MultiLabel:
 
         answered = answers.rows[answers.verdicts.all(axis=1)]
         return Beliefs(
-            chances, chances.max(axis=1) < 0.5, space, answered, np.sqrt(variances.sum(axis=1)), doubts
+            chances,
+            chances.max(axis=1) < 0.5,
+            np.ones(len(space), np.float32),
+            space,
+            answered,
+            np.sqrt(variances.sum(axis=1)),
+            doubts,
         )

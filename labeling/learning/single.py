@@ -1,6 +1,6 @@
 """Learning a job in which an item has one class, or none."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from labeling.learning.mixture import balancing_offsets, softmax, support
 from labeling.learning.outside import outside_chances, outside_prior
 from labeling.learning.prior import Prior
 from labeling.learning.space import Space
+from labeling.learning.trust import misleads
 from labeling.verdicts import NO, YES, Answers
 
 BALANCE = 0.4
@@ -28,7 +29,13 @@ class SingleLabel:
         self._prior = Prior.build(space, class_count, texts, hints.detectors(space))
         self._outside = outside_prior(space, class_count, texts)
 
+    @cached_property
+    def _unhinted(self) -> "SingleLabel":
+        return SingleLabel(self._space, self._prior.chances.shape[1], Hints())
+
     def fit(self, answers: Answers) -> Beliefs:
+        if misleads(self._prior.chances, answers):
+            return self._unhinted.fit(answers)
         space, answered = self._space, answers.rows
         outside = outside_chances(space, self._outside, answers)
         telling = answers.verdicts.any(axis=1) & (answers.verdicts != NO).any(axis=1)
@@ -55,4 +62,4 @@ class SingleLabel:
         chances = calibrated(logits, self._prior.unhinted, held_out, classes)
         uncertainty = 1 - np.maximum((1 - outside) * chances.max(axis=1), outside)
         doubts = partial(doubted_classes, space, named, classes, held_out)
-        return Beliefs(chances, outside > 0.5, space, answered, uncertainty, doubts)
+        return Beliefs(chances, outside > 0.5, 1 - outside, space, answered, uncertainty, doubts)

@@ -198,3 +198,14 @@ def test_the_routes(server, tmp_path):
     assert http.post(f"{job}/confirm", json={"items": asked, "name": "pink"}).status_code == 404
     assert http.post(f"{job}/classes", json={"names": ["a\nb"]}).status_code == 422
     assert http.delete(job).status_code == 204 and http.get(job).status_code == 404
+
+
+def test_a_click_that_can_never_be_stored_does_not_hold_up_the_others(visit, server, stored):
+    tab = start(visit, server)
+    items = tab.ids()
+    body = {"labels": [{"item": items[1], "classes": ["red", "blue"]}]}
+    key = f"{server.api}/jobs/1 0 0 /labels"
+    tab.page.evaluate("([key, body]) => localStorage.setItem(key, JSON.stringify(body))", [key, body])
+    tab.page.reload()
+    tab.on_sheet(1).press("1")
+    wait_until(lambda: stored() == {items[0]: ["red"]})

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 
@@ -93,3 +94,14 @@ def test_the_commands(photos, folder, tmp_path):
     assert "Exported 1 item " in run("export", folder, "reds", tmp_path / "reds.csv").stderr
     unknown = run("export", folder, "birds", tmp_path / "birds.csv")
     assert unknown.returncode == 1 and "'colours', 'reds'" in unknown.stderr
+
+
+@pytest.mark.parametrize("multi", [False, True])
+def test_copies_in_two_class_folders_do_not_stop_an_import(photos, folder, multi):
+    shutil.copy(folder / "red/000.png", folder / "blue/copy.png")
+    photos.update()
+    job = photos.label("colours", multi=multi)
+    assert len(job.suggest(100)) == 60
+    report = job.import_labels(folder)
+    assert sorted(report.conflicts) == ([] if multi else ["blue/copy.png", "red/000.png"])
+    assert sorted(job.labels().get("red/000.png", ())) == (["blue", "red"] if multi else [])

@@ -244,3 +244,11 @@ def test_jobs_are_renamed_and_deleted(job, points):
     with pytest.raises(NotFoundError):
         job.assign({"0/000": None})
     assert points.label("numbers").labels() == {}
+
+
+def test_confidence_allows_for_items_that_fit_no_class(points):
+    job = points.label("one", ["0"])
+    job.assign({item: "0" if item[0] == "0" else None for item in points.ids()[::7]})
+    guesses = {item: guess for item, guess in job.predictions().items() if not guess.by_person}
+    assert all(guess.no_class == (guess.confidence < 0.5) for guess in guesses.values())
+    assert np.mean([guess.no_class == (item[0] != "0") for item, guess in guesses.items()]) > 0.95

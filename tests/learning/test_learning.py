@@ -141,3 +141,13 @@ def test_examples_without_counterexamples_do_not_spread_over_everything(world):
     chances = Learner(world.space, 3, Hints(), multi=True).fit(Answers(rows, verdicts)).probabilities
     assert np.median(chances[world.classes == 2, 0]) > 0.5
     assert chances[world.classes != 2].max() < 0.2
+
+
+@pytest.mark.parametrize("multi", [False, True])
+def test_names_that_the_answers_disprove_count_as_none(world, multi):
+    answers = named(np.arange(40), world.classes, 8)
+    right, wrong, none = (
+        Learner(world.space, 8, hints, multi).fit(answers).probabilities
+        for hints in (Hints(world.texts), Hints(np.roll(world.texts, 1, axis=0)), Hints())
+    )
+    assert np.array_equal(wrong, none) and not np.array_equal(right, none)

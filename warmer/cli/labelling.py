@@ -43,6 +43,8 @@ def label(
     names = [*(class_names(read_text(classes)) if classes else []), *(new_classes or [])]
     is_batch = bool(source or suggest or doubtful or progress)
     with open_folder(folder) as collection:
+        if (doubtful or progress) and not (names or source):
+            job_or_search(collection, name)  # a misspelt name must not start an empty job
         job = collection.label(name, dict.fromkeys(names), multi=multi or None)
         if source:
             _report_import(job.import_labels(source))
@@ -64,6 +66,8 @@ def label(
 def _report_import(report: ImportReport) -> None:
     for row in report.unmatched[:UNMATCHED_SHOWN]:
         say(f"No picture matches {row}")
+    for item in report.conflicts[:UNMATCHED_SHOWN]:
+        say(f"A copy of {item} has another class")
     say(report.summary)
 
 

@@ -10,10 +10,11 @@ from labeling.outcome import Outcome
 from warmer.jobs.state import State
 
 
-def informative(outcome: Outcome, count: int) -> np.ndarray:
-    """Skipped items come back only when nothing else is left."""
-    skipped = np.intersect1d(outcome.labels.items[outcome.labels.is_skipped], outcome.items[~outcome.is_full])
-    is_out = outcome.is_full | np.isin(outcome.items, skipped)
+def informative(state: State, outcome: Outcome, count: int) -> np.ndarray:
+    """Skipped items come back only when nothing else is left. Of copies, one is asked about."""
+    is_settled = outcome.is_full | np.isin(outcome.items, state.copies())
+    is_out = is_settled | np.isin(outcome.items, outcome.labels.items[outcome.labels.is_skipped])
+    skipped = outcome.items[is_out & ~is_settled]
     fresh = outcome.items[outcome.beliefs.suggest(count, np.flatnonzero(is_out))] if count else skipped[:0]
     return fresh if len(fresh) else skipped[:count]
 

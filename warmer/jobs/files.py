@@ -1,6 +1,7 @@
 """Bring a job's labels in from files, and take them out as a data set."""
 
 import os
+from collections import defaultdict
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -27,7 +28,8 @@ class ImportReport:
     replaced: int  # how many of them differ from a label that was there
     new_classes: list[str]
     unmatched: list[str]  # rows that match no item
-    predictions: int  # rows left out, as the file says that no person gave them
+    conflicts: list[str]  # ids left out, as copies of one picture have different classes
+    predictions: int  # pictures left out, as the file says that no person gave them
     summary: str  # all that in a sentence or two
 
 
@@ -43,8 +45,9 @@ def import_labels(state: State, source: str | os.PathLike[str] | bytes, name: st
         found = exchange.read_content(source, name, store.catalog.ids(), store.folder, multi=multi)
     else:
         found = exchange.read(as_path(source, "import"), store.catalog.ids(), store.folder, multi=multi)
-    items, before = as_items(store, list(found.labels)), state.labels()
-    editing.assign(state, zip(items, found.labels.values(), strict=True), found.classes)
+    labels, conflicts = _by_content(as_items(store, list(found.labels)), found.labels, multi)
+    before = state.labels()
+    editing.assign(state, labels, found.classes)
 
     after = state.labels()
     _, old, new = np.intersect1d(before.items, after.items, assume_unique=True, return_indices=True)
@@ -56,15 +59,29 @@ def import_labels(state: State, source: str | os.PathLike[str] | bytes, name: st
         "New classes": len(added),
         "Earlier labels replaced": replaced,
         "Rows that match no picture": len(found.unmatched),
+        "Left out, as copies of one picture have different classes": len(conflicts),
         "Predictions left out": found.predictions,
     }
     summary = " ".join(
         [
-            f"Labels imported: {len(items):,}.",
+            f"Labels imported: {len(labels):,}.",
             *(f"{what}: {count:,}." for what, count in notes.items() if count),
         ]
     )
-    return ImportReport(len(items), replaced, added, found.unmatched, found.predictions, summary)
+    return ImportReport(len(labels), replaced, added, found.unmatched, conflicts, found.predictions, summary)
+
+
+def _by_content(
+    items: list[Item], classes: dict[str, list[str]], multi: bool
+) -> tuple[list[tuple[Item, list[str]]], list[str]]:
+    """Copies share one label: all of their classes if they may, and none if they must agree and do not."""
+    said: dict[bytes, set[frozenset[str]]] = defaultdict(set)
+    for item in items:
+        said[item.key].add(frozenset(classes[item.id]))
+    labels = [
+        (item, sorted(set().union(*said[item.key]))) for item in items if multi or len(said[item.key]) == 1
+    ]
+    return labels, [item.id for item in items if not multi and len(said[item.key]) > 1]
 
 
 def data_set(state: State, predictions: bool, threshold: float) -> DataSet:

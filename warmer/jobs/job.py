@@ -42,7 +42,7 @@ class Job:
 
     def suggest(self, count: int = 24) -> list[str]:
         """The ids whose labels would teach the most. Changes nothing."""
-        return self._ids(choosing.informative(self._state.outcome(), checked_count(count)))
+        return self._ids(choosing.informative(self._state, self._state.outcome(), checked_count(count)))
 
     def review(self, name: str | None, count: int = 24) -> list[str]:
         """The ids guessed to be of a class, or of none, the least sure first."""

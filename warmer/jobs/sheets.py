@@ -126,7 +126,7 @@ class Sheets:
         outcome = self._outcome()
         column = outcome.labels.classes.columns.get(place.subject)
         if place.mode == "ask":
-            items = choosing.informative(outcome, count).tolist()
+            items = choosing.informative(self._state, outcome, count).tolist()
             return replace(place, total=int(np.count_nonzero(~outcome.is_full)), items=items)
         if place.mode == "review":
             chosen = outcome.items[outcome.guessed(column)]

@@ -49,13 +49,19 @@ class State:
             "labels", revisions, lambda: Labels.read(record.labels(), self.classes(), record.multi)
         )
 
+    def copies(self) -> np.ndarray:
+        return self._kept("copies", self.store.revision, self.store.catalog.copies)
+
     def outcome(self, *, may_lag: bool = False) -> Outcome:
         space, revisions = self._spaces.current(may_lag=may_lag), self._revisions()
 
         def learn() -> Outcome:
             labels = self._labels(revisions)
             answers = answers_among(space.items, labels.items, labels.verdicts)
-            beliefs = self._learner(space, labels.classes).fit(answers)
+            learner = self._learner(space, labels.classes)
+            # Skipping a page's other items, or renaming a class, need not change what is learnt.
+            said = (_Same(learner), answers.rows.tobytes(), answers.verdicts.tobytes())
+            beliefs = self._kept("beliefs", said, lambda: learner.fit(answers))
             return Outcome(space.items, beliefs, labels)
 
         return self._kept("outcome", (_Same(space), revisions[0]), learn)

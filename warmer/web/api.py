@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from warmer import NotFoundError, WarmerError
+from warmer import NotFoundError, StoreError, WarmerError
 from warmer.web import concept_routes, item_routes, job_routes, list_routes, schemas, search_routes
 from warmer.web.item_routes import OpenEntry
 from warmer.web.library import Entry, Library
@@ -36,7 +36,8 @@ def _refuse(_: Request, error: Exception) -> AsciiJSON:
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         return AsciiJSON({"detail": f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"}, 422)
-    return AsciiJSON({"detail": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
+    retry = {"Retry-After": "1"} if isinstance(error, StoreError) else None
+    return AsciiJSON({"detail": str(error)}, 404 if isinstance(error, NotFoundError) else 400, retry)
 
 
 def create_api(library: Library) -> FastAPI:

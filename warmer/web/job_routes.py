@@ -1,5 +1,7 @@
 """Routes for labelling jobs."""
 
+import json
+from dataclasses import fields
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
@@ -152,9 +154,14 @@ def undo_change(job: OpenJob) -> schemas.Undone:
     return schemas.Undone(undone=job.undo())
 
 
-@router.get("/{job_id}/predictions")
-def predictions(job: OpenJob) -> dict[str, Prediction]:
-    return job.predictions()
+@router.get("/{job_id}/predictions", response_model=dict[str, Prediction])
+def predictions(job: OpenJob) -> Response:
+    # Written directly: validating every item's would take longer than predicting.
+    names = [field.name for field in fields(Prediction)]
+    content = json.dumps(
+        job.predictions(), default=lambda guess: {name: getattr(guess, name) for name in names}
+    )
+    return Response(content, media_type="application/json")
 
 
 @router.get("/{job_id}/progress")

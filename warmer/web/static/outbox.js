@@ -46,8 +46,8 @@ export class Outbox extends EventTarget {
           localStorage.removeItem(key);
           this.fire("trouble", null);
         } catch (error) {
-          if (error.status === 404 || error.status === 422) {
-            localStorage.removeItem(key); // what it names is gone or invalid, so trying again cannot help
+          if (error.isFinal) {
+            localStorage.removeItem(key); // trying again cannot help, and would hold up every later click
             this.fire("trouble", error.message);
           } else {
             this.fire("trouble", `${error.message} Your clicks are kept in this browser until they can be stored.`);
@@ -92,7 +92,8 @@ export class Outbox extends EventTarget {
     if (response.ok) return response.status === 204 ? {} : response.json();
     const isJson = response.headers.get("Content-Type") === "application/json";
     const message = isJson ? (await response.json()).detail : await response.text();
-    throw Object.assign(new Error(message), { status: response.status });
+    const isFinal = [400, 404, 422].includes(response.status) && !response.headers.has("Retry-After");
+    throw Object.assign(new Error(message), { isFinal });
   }
 
   fire(name, detail) {

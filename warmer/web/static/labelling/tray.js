@@ -4,7 +4,7 @@ import { counted, el, fill, percent } from "../dom.js";
 import * as views from "./views.js";
 
 const PAUSE_MS = 350; // progress needs the learner, so it waits for the keys to stop
-const FEW = 10; // audit answers that say too little to show
+const FEW = 10; // answers that say too little for a figure
 
 export class Tray {
   progress = null;
@@ -44,12 +44,17 @@ export class Tray {
         el("h2", {}, "Labelled", el("span.count", {}, labelled.toLocaleString("en")), el("small.faint", {}, `of ${items.toLocaleString("en")}`)),
         audit && audit.answered >= Math.min(FEW, audit.size)
           ? el("p.audit", {}, auditSentence(audit))
-          : confidence !== null && el("p.faint", {}, `Warmer expects ${percent(confidence)} of its guesses to be right. An audit measures it.`),
+          : el("p.faint", {}, outlook(labelled, confidence)),
         doubtful > 0 && el("button.warning", { onclick: () => this.app.turn("check") }, `Check ${counted(doubtful, "label")}`),
       );
     }
     return progress;
   }
+}
+
+function outlook(labelled, confidence) {
+  if (labelled < FEW) return "Every label improves the guesses for all the other pictures.";
+  return confidence !== null && `Warmer expects ${percent(confidence)} of its guesses to be right. An audit measures it.`;
 }
 
 export function auditSentence({ accuracy, low, high, answered, labels_since: since }) {

@@ -87,9 +87,10 @@ const inBase64 = (file) =>
 export function openImport(app) {
   const file = el("input", { type: "file", "aria-label": "Labels file", required: true });
   const run = async (body) => {
-    const { summary, unmatched } = await app.session.post("/import", body);
+    const { summary, unmatched, conflicts } = await app.session.post("/import", body);
     await app.catchUp();
-    return [summary, unmatched.length > 0 && el("pre", {}, unmatched.slice(0, UNMATCHED_SHOWN).join("\n"))];
+    const left = [...unmatched, ...conflicts];
+    return [summary, left.length > 0 && el("pre", {}, left.slice(0, UNMATCHED_SHOWN).join("\n"))];
   };
   app.dialogs.open("small", "Import labels", [
     el("p.faint", {}, "A CSV of paths and labels, or JSON from Label Studio or FiftyOne. Undo takes an import back."),
