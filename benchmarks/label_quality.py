@@ -56,6 +56,8 @@ def main() -> None:
             [task.changed(texts=np.roll(task.texts, 1, axis=0))] for task in every if task.texts is not None
         ]
         table("Wrong class names", shuffled, "warmer")
+        small = [[task.cut_to(np.full(task.count, 6))] for task in nameless[: len(every)] if task.count > 20]
+        table("Six items a class, no names", small, "warmer")
         pairs = [(task, other) for task in every for other in others if other.name.startswith(task.name)]
         table("Two encoders", [[replace(task, second=other.vectors)] for task, other in pairs], "warmer")
 

@@ -50,6 +50,10 @@ class Task:
         """The classes, in random order, shrink geometrically from the median size to a fiftieth of it."""
         ranks = np.random.default_rng(seed).permutation(self.count) / (self.count - 1)
         sizes = np.maximum(1, np.median(np.bincount(self.truth)) * 50.0**-ranks).round().astype(int)
+        return self.cut_to(sizes)
+
+    def cut_to(self, sizes: Array) -> "Task":
+        """With only so many items of each class."""
         kept = np.sort(
             np.concatenate([np.flatnonzero(self.truth == k)[:size] for k, size in enumerate(sizes)])
         )

@@ -1,4 +1,4 @@
-"""Installed away from the checkout, Warmer does the main job."""
+"""Installed away from the checkout, Warmer does its main jobs."""
 
 import os
 import shutil
@@ -45,3 +45,9 @@ def test_an_installed_copy_runs_the_app(source, dinov2, serve, visit, folder, tm
     tab = visit(server.wait_for_indexing().url).on_page(1)
     tab.press("y", "Enter")
     tab.on_page(2).has_found(1)
+    tab.button("Label pictures").click()
+    tab.page.get_by_label("Classes, one on each line").fill("one, another")
+    tab.button("Start labelling").click()
+    tab.on_sheet(1).press("1")
+    tab.has_found(1)
+    call(sys.executable, site / "bin" / "warmer", "index", folder, "--model", "classic:hog", **outside)

@@ -47,6 +47,7 @@ def test_from_the_form_to_an_export(visit, server, stored):
     tab.page.get_by_label("Classes, one on each line").fill("red\ngreen\nblue\ngold")
     tab.button("Start labelling").click()
     first = tab.on_sheet(1).ids()
+    expect(tab.tiles.first.locator(".caption")).to_have_text("")  # this model reads no names
     tab.press(*(KEYS[colour(item)] for item in first[:20]), "-", "Enter")
     second = tab.on_sheet(2).ids()
     expected = {item: [colour(item)] for item in first[:20]} | {first[20]: []}

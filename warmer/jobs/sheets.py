@@ -180,6 +180,7 @@ def _card(outcome: Outcome, hit: Hit, row: int, is_blind: bool, doubted: int | N
     is_full = outcome.is_full[row]
     given = labels.names(answer) if answer >= 0 else ()
     chances = (outcome.beliefs if is_full else outcome).probabilities[row]
+    is_blind = is_blind or (len(names) > 1 and np.ptp(chances) < 1e-3)  # nothing is known yet
     order = np.argsort(-chances, kind="stable")[: 0 if is_blind else LIKELIEST]
     return Card(
         hit,
