@@ -1,5 +1,7 @@
 """Kernel ridge regression, read as a Gaussian process so that it also knows how sure it is."""
 
+from copy import copy
+
 import numpy as np
 
 from graph_ssl.arrays import Array
@@ -23,6 +25,14 @@ class KernelRidge:
 
     def __init__(self, K: Array, ridge: Array | float) -> None:
         self.inverse = np.linalg.inv(K + np.diag(np.broadcast_to(ridge, len(K)))).astype(K.dtype)
+
+    def among(self, rows: Array) -> "KernelRidge":
+        """The model of only these points. If they are most of them, that is far cheaper than inverting."""
+        others, kept = np.setdiff1d(np.arange(len(self.inverse)), rows), self.inverse[rows]
+        across, model = kept.take(others, axis=1), copy(self)
+        correction = across @ np.linalg.inv(self.inverse[np.ix_(others, others)]) @ across.T
+        model.inverse = kept.take(rows, axis=1) - correction
+        return model
 
     def weights(self, targets: Array) -> Array:
         return self.inverse @ targets.astype(self.inverse.dtype)

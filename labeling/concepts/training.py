@@ -1,5 +1,6 @@
 """From labels to detectors: choose the examples, fit each encoder's scores, and fuse them."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +64,14 @@ def regress(kernel: Array, verdicts: Array) -> tuple[Array, Array]:
     for concept, column in enumerate(verdicts.T):
         groups.setdefault((column != UNKNOWN).tobytes(), []).append(concept)
     limit = int(MAX_EXAMPLES * min(1, 2 / len(groups) ** (1 / 3)))
+    whole = cache(lambda: KernelRidge(kernel, RIDGE))
     for concepts in map(np.array, groups.values()):
         known = verdicts[:, concepts]
         rows = sample_verdicts(known, limit)
         near = kernel[rows]
-        fitted, left_out = _ridge(near.take(rows, axis=1), known[rows] == YES, RIDGE)
+        is_most = len(groups) > 2 and len(rows) > 0.6 * len(kernel)
+        model = whole().among(rows) if is_most else KernelRidge(near.take(rows, axis=1), RIDGE)
+        fitted, left_out = _ridge(model, known[rows] == YES)
         weights[np.ix_(rows, concepts)] = fitted
         held_out[:, concepts] = near.T @ fitted
         held_out[np.ix_(rows, concepts)] = left_out
@@ -80,7 +84,7 @@ def presume_negatives(kernel: Array, verdicts: Array) -> Array:
     Calling them all NO would teach a detector that a common concept is its few labelled examples.
     """
     ridge = np.where(verdicts.any(axis=1), RIDGE, UNLABELLED_RIDGE)
-    likenesses, verdicts = _ridge(kernel, verdicts == YES, ridge)[1], verdicts.copy()
+    likenesses, verdicts = _ridge(KernelRidge(kernel, ridge), verdicts == YES)[1], verdicts.copy()
     for column, likeness in zip(verdicts.T, likenesses.T, strict=True):
         unjudged, positive = likeness[column == UNKNOWN], likeness[column == YES]
         if len(unjudged):
@@ -91,8 +95,7 @@ def presume_negatives(kernel: Array, verdicts: Array) -> Array:
     return verdicts
 
 
-def _ridge(kernel: Array, labels: Array, ridge: Array | float) -> tuple[Array, Array]:
-    model = KernelRidge(kernel, ridge)
+def _ridge(model: KernelRidge, labels: Array) -> tuple[Array, Array]:
     weights = model.weights(labels)
     return weights, labels - weights / model.inverse.diagonal()[:, None]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from graph_ssl.arrays import Array
+from index.threads import single_threaded
 from labeling.learning.questions import most_instructive
 from labeling.learning.space import Space
 
@@ -19,10 +20,12 @@ class Beliefs:
     _uncertainty: Array
     _doubts: Callable[[], tuple[Array, Array]]
 
+    @single_threaded()
     def suggest(self, count: int, skip: Array) -> Array:
         """The rows whose answers would teach most: `count` of them, or all that are not in `skip`."""
         return most_instructive(self._space.smooth, self._uncertainty, self._answered, count, skip)
 
+    @single_threaded()
     def doubts(self) -> tuple[Array, Array]:
         """The rows whose answers are probably wrong, the likeliest first, and a class for each.
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from index.threads import single_threaded
 from labeling.learning.beliefs import Beliefs
 from labeling.learning.hints import Hints
 from labeling.learning.multi import MultiLabel
@@ -19,6 +20,7 @@ class Learner:
             (MultiLabel if multi else SingleLabel)(space, class_count, hints) if class_count else None
         )
 
+    @single_threaded()
     def fit(self, answers: Answers) -> Beliefs:
         """The same answers always give the same beliefs, whatever was fitted before."""
         if self._model:

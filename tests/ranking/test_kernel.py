@@ -29,3 +29,12 @@ def test_held_out_errors_equal_refitting_without_each_row():
 def test_cosine_kernel_is_anchored_and_tends_to_linear():
     assert cosine_kernel(np.array([0.0, 1.0]), 3) == pytest.approx([0, 1])
     assert cosine_kernel(np.array([-0.4, 0.7]), 1e-6) == pytest.approx([-0.4, 0.7], abs=1e-5)
+
+
+def test_a_model_among_some_points_is_the_one_fitted_to_them():
+    points = np.random.default_rng(0).normal(size=(30, 5))
+    K = points @ points.T
+    for rows in (np.arange(30), np.array([7, 2, 9, 20])):
+        assert np.allclose(
+            KernelRidge(K, 0.5).among(rows).inverse, KernelRidge(K[np.ix_(rows, rows)], 0.5).inverse
+        )
