@@ -34,7 +34,7 @@ from warmer.naming import MAX_NAME, checked_name
 from warmer.options import Options, checked_options
 from warmer.searching import Search, checked_count
 from warmer.simulation import Habits, simulate
-from warmer.terms import encode_terms, query_terms, word_terms
+from warmer.terms import encode_terms, name_for, query_terms, word_terms
 
 if TYPE_CHECKING:
     from warmer.concepts.detections import Detections
@@ -144,7 +144,7 @@ class Collection:
         `options` are `method`, `graph`, `avoid`, `folder`, `since`, `until` and `media`.
         """
         terms, checked = self._query(text, like, unlike, vector, options)
-        name = checked_name(self._name_for(terms)[:MAX_NAME] if name is None else name)
+        name = checked_name(name_for(self._store, terms)[:MAX_NAME] if name is None else name)
         return Search(self._store, SearchRecord.create(self._store.db, name, terms, asdict(checked)))
 
     def find(
@@ -177,16 +177,6 @@ class Collection:
         terms += word_terms(self._store, "avoid", checked.avoid)
         encode_terms(self._store, terms)
         return terms, checked
-
-    def _name_for(self, terms: list[Term]) -> str:
-        parts = []
-        for term in terms:
-            if term.role == "text":
-                parts.append(term.words or "a vector")
-            elif term.role == "like":
-                [item] = [None] if term.item is None else self._store.catalog.get([term.item])
-                parts.append(f"like {item.id.rpartition('/')[2] if item else 'a picture'}")
-        return ", ".join(dict.fromkeys(parts)) or "Browsing"
 
     def searches(self) -> list[Summary]:
         """The stored searches, the latest first, each with `id`, `name`, `updated` and `found`."""

@@ -5,11 +5,14 @@ from pathlib import Path
 
 from index.errors import WarmerError
 from index.store import Store
-from index.writing import csv_bytes as csv_bytes
-from index.writing import fill_folder
-from index.writing import spreadsheet_text as spreadsheet_text
-from index.writing import write_new as write_new
+from index.writing import csv_bytes, fill_folder, write_new
 from warmer.hits import Hit, as_item
+
+
+def as_path(name: str | os.PathLike[str], purpose: str) -> Path:
+    if not os.fspath(name).strip() or "\0" in os.fspath(name):
+        raise WarmerError(f"Name a file or a folder to {purpose}.")
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (never raises)
 
 
 def as_csv(hits: list[Hit]) -> bytes:
@@ -20,9 +23,7 @@ def as_csv(hits: list[Hit]) -> bytes:
 
 
 def save(store: Store, hits: list[Hit], destination: str | os.PathLike[str]) -> None:
-    if not os.fspath(destination).strip():
-        raise WarmerError("Name a .csv file or a folder to export to.")
-    path = Path(os.path.expanduser(destination))  # noqa: PTH111 (never raises)
+    path = as_path(destination, "export to")
     if path.suffix.lower() == ".csv":
         write_new(path, as_csv(hits))
     else:

@@ -131,6 +131,18 @@ def _stored(image: Image.Image) -> bytes:
     return to_jpeg(image, 2 * EXAMPLE_SIDE, quality=95)
 
 
+def name_for(store: Store, terms: list[Term]) -> str:
+    """What a search is called until its user renames it."""
+    parts = []
+    for term in terms:
+        if term.role == "text":
+            parts.append(term.words or "a vector")
+        elif term.role == "like":
+            [item] = [None] if term.item is None else store.catalog.get([term.item])
+            parts.append(f"like {item.id.rpartition('/')[2] if item else 'a picture'}")
+    return ", ".join(dict.fromkeys(parts)) or "Browsing"
+
+
 def encode_terms(store: Store, terms: list[Term]) -> bool:
     """Give words and pictures the vectors that they lack. True if there were any."""
     has_encoded = False

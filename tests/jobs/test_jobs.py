@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import warmer
+from labeling.learning import Learner
 from tests.support import clusters, make_pictures, picture
 from warmer import NotFoundError, WarmerError
 
@@ -252,3 +253,19 @@ def test_confidence_allows_for_items_that_fit_no_class(points):
     guesses = {item: guess for item, guess in job.predictions().items() if not guess.by_person}
     assert all(guess.no_class == (guess.confidence < 0.5) for guess in guesses.values())
     assert np.mean([guess.no_class == (item[0] != "0") for item, guess in guesses.items()]) > 0.95
+
+
+def test_a_page_does_not_wait_for_a_slow_learner(job, monkeypatch):
+    fits, fit = [], Learner.fit
+    monkeypatch.setattr(Learner, "fit", lambda *given: fits.append(1) or fit(*given))
+    monkeypatch.setattr("warmer.jobs.state.PATIENCE", 0)
+    first = [card.hit.id for card in job.sheets.current().cards]
+    job.assign({item: item[0] for item in first[:5]})
+    assert [card.labels for card in job.sheets.current().cards[:6]] == [
+        *((item[0],) for item in first[:5]),
+        None,
+    ]
+    assert not {card.hit.id for card in job.sheets.turn().cards} & set(first) and len(fits) == 1
+    assert job.sheets.progress()[0].labelled == 5 and len(fits) == 2
+    job.add_classes("new")
+    assert job.sheets.turn("review", "new").subject == "new" and len(fits) == 3

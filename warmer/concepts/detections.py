@@ -9,12 +9,12 @@ from scipy.special import expit
 from index.errors import NotFoundError, WarmerError
 from index.store import Store
 from index.tables import plain
+from index.writing import csv_bytes, write_new
 from labeling.concepts import Detection
 from labeling.queries import query_vector
 from warmer.concepts.detectors import Detectors, Encoded, Work, judgements_of
-from warmer.export import csv_bytes, write_new
+from warmer.export import as_path
 from warmer.hits import Hit, as_hits
-from warmer.jobs.files import as_path
 from warmer.jobs.hints import keep_scores
 from warmer.jobs.job import Job
 from warmer.searching import Search, checked_count

@@ -8,13 +8,14 @@ import numpy as np
 from index.errors import WarmerError
 from index.store import Store
 from index.vectors import Vectors
+from index.writing import write_new
 from labeling.concepts import FUSIONS, Bank, Model, Views
 from labeling.concepts.storage import MAX_BYTES
 from labeling.verdicts import YES
-from warmer.export import write_new
+from warmer.export import as_path
 from warmer.hits import several
-from warmer.jobs.files import as_path
 from warmer.jobs.job import Job
+from warmer.jobs.spaces import encoded_items
 from warmer.judgements import Judgements
 from warmer.searching import Search
 
@@ -33,11 +34,10 @@ class Encoded:
     """The present items that all of some models have encoded, and their vectors."""
 
     def __init__(self, store: Store, models: list[Vectors]) -> None:
+        self.items = encoded_items(store, models)
+        for vectors in models[1:]:
+            self.items = np.intersect1d(self.items, encoded_items(store, [vectors]), assume_unique=True)
         self._views = [view for vectors in models if (view := store.neighbours(vectors))]
-        if not models or len(self._views) < len(models):
-            raise WarmerError("Nothing is indexed yet. Try again in a moment.")
-        items = np.sort(self._views[0].remaining(store.catalog.absent()))
-        self.items = items[np.all([view.holds(items) for view in self._views], axis=0)]
 
     def read(self, rows: np.ndarray) -> Views:
         return [view.vectors(self.items[rows]) for view in self._views]

@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from index.home import home
-from warmer.export import write_new
+from index.writing import write_new
 from warmer.naming import checked_name, free_name
 
 SUFFIX = ".detectors"

@@ -14,6 +14,7 @@ from index.pictures import to_jpeg
 from labeling import exchange
 from labeling.exchange import DataSet, Entry
 from labeling.verdicts import YES
+from warmer.export import as_path
 from warmer.hits import as_hit, as_item, as_items
 from warmer.jobs import editing
 from warmer.jobs.state import State
@@ -31,12 +32,6 @@ class ImportReport:
     conflicts: list[str]  # ids left out, as copies of one picture have different classes
     predictions: int  # pictures left out, as the file says that no person gave them
     summary: str  # all that in a sentence or two
-
-
-def as_path(name: str | os.PathLike[str], purpose: str) -> Path:
-    if not os.fspath(name).strip() or "\0" in os.fspath(name):
-        raise WarmerError(f"Name a file or a folder to {purpose}.")
-    return Path(os.path.expanduser(name))  # noqa: PTH111 (never raises)
 
 
 def import_labels(state: State, source: str | os.PathLike[str] | bytes, name: str) -> ImportReport:

@@ -8,6 +8,7 @@ import numpy as np
 from index.catalog import Item
 from index.errors import WarmerError
 from labeling import exchange
+from warmer.export import as_path
 from warmer.hits import Hit, as_items, several
 from warmer.jobs import choosing, editing, files, results
 from warmer.jobs.files import ImportReport
@@ -155,7 +156,7 @@ class Job:
         overwrite: bool = False,
     ) -> int:
         """Write the labels, and the predictions of at least this confidence. Returns how many items."""
-        path = files.as_path(destination, "export to")
+        path = as_path(destination, "export to")
         kind = exchange.format_for(path, format)
         data = files.data_set(self._state, predictions, threshold)
         files.write(self._state, data, path, kind, overwrite)

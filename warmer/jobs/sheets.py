@@ -16,6 +16,7 @@ from warmer.jobs.state import State
 # ask: the most informative items. review: one class's guesses. labels: its labels, doubted ones first.
 # check: all doubted labels. audit: a random sample, without guesses. groups: a cluster to name.
 Mode = Literal["ask", "review", "labels", "check", "audit", "groups"]
+DOUBTING = ("labels", "check")
 LIKELIEST = 5
 AUDIT_SIZE = 48
 
@@ -60,8 +61,9 @@ class Sheets:
     def _place(self) -> Place:
         return Place(**self._state.record.note("sheet") or {})
 
-    def _outcome(self) -> Outcome:
-        return self._state.outcome(may_lag=True)
+    def _outcome(self, mode: Mode) -> Outcome:
+        """Doubts must be about the labels as they are. Other pages need not wait for the last few."""
+        return self._state.outcome(may_lag=True) if mode in DOUBTING else self._state.prompt_outcome()
 
     def current(self, count: int = 24) -> Sheet:
         """The stored sheet. A job's first one asks about items, or shows a group if there are no classes."""
@@ -95,7 +97,7 @@ class Sheets:
 
     def progress(self) -> tuple[JobProgress, int]:
         """With the number of doubted labels."""
-        outcome = self._outcome()
+        outcome = self._state.outcome(may_lag=True)
         return results.progress(outcome, choosing.last_audit(self._state)), len(outcome.doubts[0])
 
     def _finish(self, place: Place) -> None:
@@ -123,7 +125,7 @@ class Sheets:
             left = [start for start in choosing.unnamed(self._state, groups) if start >= place.start]
             items = groups[left[0]][:count].tolist() if left else []
             return replace(place, start=left[0] if left else len(groups), total=len(groups), items=items)
-        outcome = self._outcome()
+        outcome = self._outcome(place.mode)
         column = outcome.labels.classes.columns.get(place.subject)
         if place.mode == "ask":
             items = choosing.informative(self._state, outcome, count).tolist()
@@ -152,9 +154,9 @@ class Sheets:
         return left
 
     def _sheet(self, place: Place) -> Sheet:
-        outcome = self._outcome()
+        outcome = self._outcome(place.mode)
         classes = outcome.labels.classes
-        doubts = dict(zip(*outcome.doubts, strict=True)) if place.mode in ("labels", "check") else {}
+        doubts = dict(zip(*outcome.doubts, strict=True)) if place.mode in DOUBTING else {}
         hits = as_hits(self._state.store, np.array(place.items, int)[np.isin(place.items, outcome.items)])
         rows = np.searchsorted(outcome.items, [hit.number for hit in hits])
         is_blind = place.mode in ("audit", "groups") or not len(classes)

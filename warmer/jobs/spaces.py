@@ -9,15 +9,15 @@ import xxhash
 
 from index.errors import WarmerError
 from index.store import Store
+from index.vectors import Vectors
 from labeling.learning import Space
 
 PATIENCE = 20  # while a folder is being indexed, a graph serves for this many times as long as it took
 
 
-def encoded_items(store: Store) -> np.ndarray:
-    """The sorted numbers of the present items that the leading model has encoded."""
-    active = store.active()
-    neighbours = store.neighbours(active[0]) if active else None
+def encoded_items(store: Store, models: list[Vectors]) -> np.ndarray:
+    """The sorted numbers of the present items that the first of the models has encoded."""
+    neighbours = store.neighbours(models[0]) if models else None
     items = np.sort(neighbours.remaining(store.catalog.absent())) if neighbours else np.empty(0, np.int64)
     if not len(items):
         raise WarmerError("Nothing is indexed yet. Try again in a moment.")
@@ -44,7 +44,7 @@ class Spaces:
 
     def _built(self) -> Space:
         store, began = self._store, time.monotonic()
-        items = encoded_items(store)
+        items = encoded_items(store, store.active())
         views = {vectors: view for vectors in store.active() if (view := store.neighbours(vectors))}
         models = repr([(vectors.encoder, vectors.epoch, len(view)) for vectors, view in views.items()])
         name = f"{xxhash.xxh3_64_hexdigest(models.encode() + items.tobytes())}.graph"

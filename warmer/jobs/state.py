@@ -1,6 +1,7 @@
 """Keep a job's labels and what is learnt from them in step with the store, which any process may change."""
 
 import threading
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -10,24 +11,28 @@ from index.job_records import JobRecord
 from index.store import Store
 from labeling.classes import Classes
 from labeling.labels import Labels
-from labeling.learning import Learner, Space, clusters
+from labeling.learning import Beliefs, Learner, Space, clusters
 from labeling.outcome import Outcome
-from labeling.verdicts import answers_among
+from labeling.verdicts import Answers, answers_among
 from warmer.jobs.hints import class_scores, class_vectors
 from warmer.jobs.spaces import Spaces
 
+PATIENCE = 1.5  # seconds that a page may wait for the learner
+
 
 class State:
-    """Writing never takes this lock, so a click does not wait for the learner."""
+    """Writing takes none of these locks, so a click does not wait for the learner."""
 
     def __init__(self, store: Store, record: JobRecord, spaces: Spaces) -> None:
         self.store, self.record, self._spaces = store, record, spaces
-        self._lock = threading.RLock()
+        self._locks: dict[str, threading.Lock] = {}
+        self._slow: Outcome | None = None  # the last outcome, if it took long to learn
+        self._is_slow = False
         self._made: dict[str, tuple[Any, Any]] = {}
 
     def _kept(self, name: str, source: Any, make: Any) -> Any:
         """What `make` gave, for as long as its source stays the same."""
-        with self._lock:
+        with self._locks.setdefault(name, threading.Lock()):
             if name not in self._made or self._made[name][0] != source:
                 self._made.pop(name, None)  # or memory would hold both for a moment
                 self._made[name] = (source, make())
@@ -61,10 +66,27 @@ class State:
             learner = self._learner(space, labels.classes)
             # Skipping a page's other items, or renaming a class, need not change what is learnt.
             said = (_Same(learner), answers.rows.tobytes(), answers.verdicts.tobytes())
-            beliefs = self._kept("beliefs", said, lambda: learner.fit(answers))
-            return Outcome(space.items, beliefs, labels)
+            return Outcome(space.items, self._kept("beliefs", said, lambda: fit(learner, answers)), labels)
 
-        return self._kept("outcome", (_Same(space), revisions[0]), learn)
+        def fit(learner: Learner, answers: Answers) -> Beliefs:
+            began = time.monotonic()
+            beliefs = learner.fit(answers)
+            self._is_slow = time.monotonic() - began > PATIENCE
+            return beliefs
+
+        outcome = self._kept("outcome", (_Same(space), revisions[0]), learn)
+        self._slow = outcome if self._is_slow else None
+        return outcome
+
+    def prompt_outcome(self) -> Outcome:
+        """If learning takes seconds, the present labels with what `outcome` learnt last."""
+        last, labels = self._slow, self.labels()
+        if last is None or last.labels.classes.members != labels.classes.members:
+            return self.outcome(may_lag=True)
+        if last.labels is labels:
+            return last
+        source = (_Same(last.beliefs), _Same(labels))
+        return self._kept("prompt", source, lambda: Outcome(last.items, last.beliefs, labels))
 
     def _learner(self, space: Space, classes: Classes) -> Learner:
         hints = class_vectors(self.store, self.record, classes)

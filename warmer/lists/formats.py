@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from index.errors import WarmerError
-from warmer.export import csv_bytes
+from index.writing import csv_bytes
 from warmer.lists import report
 
 if TYPE_CHECKING:

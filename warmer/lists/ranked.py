@@ -11,7 +11,7 @@ from index import list_records
 from index.commons import Credit
 from index.errors import WarmerError
 from index.store import Store
-from warmer.export import write_new
+from index.writing import write_new
 from warmer.hits import Hit, as_hits
 from warmer.lists import formats
 from warmer.naming import MAX_NAME

@@ -9,7 +9,8 @@ const FEW = 10; // answers that say too little for a figure
 export class Tray {
   progress = null;
   #timer;
-  #turn = 0;
+  #running = Promise.resolve();
+  #waiting = null;
   #drawn;
 
   constructor(app) {
@@ -27,10 +28,19 @@ export class Tray {
     this.#timer = setTimeout(() => this.load().catch(() => {}), PAUSE_MS);
   }
 
-  async load() {
-    const turn = ++this.#turn;
+  /** One request at a time: on a large collection they would pile up, and take all of the browser's connections. */
+  load() {
+    this.#waiting ??= this.#running.then(() => {
+      this.#waiting = null;
+      const request = this.#fetch();
+      this.#running = request.catch(() => {});
+      return request;
+    });
+    return this.#waiting;
+  }
+
+  async #fetch() {
     const { progress, doubtful } = await this.app.session.get("/progress");
-    if (turn !== this.#turn) return progress;
     this.progress = progress;
     this.app.picker.counts = new Map([...progress.classes, progress.no_class].map((row) => [row.name, row]));
     this.app.picker.paint();
