@@ -210,3 +210,13 @@ def test_a_click_that_can_never_be_stored_does_not_hold_up_the_others(visit, ser
     tab.page.reload()
     tab.on_sheet(1).press("1")
     wait_until(lambda: stored() == {items[0]: ["red"]})
+
+
+def test_a_second_enter_confirms_no_page_unseen(visit, server, stored, folder):
+    given = every(folder, 5)
+    tab = start(visit, server, labels=given)
+    tab.page.evaluate("performance.now = () => 0")  # no time passes
+    tab.button("Review").click()
+    tab.on_sheet(2).press("Enter")
+    tab.button("Groups").click()
+    assert tab.on_sheet(3) and stored().keys() == given.keys()

@@ -269,3 +269,11 @@ def test_a_page_does_not_wait_for_a_slow_learner(job, monkeypatch):
     assert job.sheets.progress()[0].labelled == 5 and len(fits) == 2
     job.add_classes("new")
     assert job.sheets.turn("review", "new").subject == "new" and len(fits) == 3
+
+
+def test_the_review_of_a_removed_class_gives_way_and_stores_nothing(job):
+    job.sheets.turn("review", "3")
+    job.remove_classes("3")
+    sheet = job.sheets.current()
+    assert (sheet.mode, len(sheet.cards), job.labels()) == ("ask", 24, {})
+    assert job.undo() and job.sheets.current().subject == "3"

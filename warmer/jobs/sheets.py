@@ -59,17 +59,21 @@ class Sheets:
         self._turning = threading.Lock()
 
     def _place(self) -> Place:
-        return Place(**self._state.record.note("sheet") or {})
+        place = Place(**self._state.record.note("sheet") or {})
+        is_orphaned = place.subject and place.subject not in self._state.classes().columns
+        return (
+            Place(place.number) if is_orphaned else place
+        )  # its class was removed, so there is nothing to confirm
 
     def _outcome(self, mode: Mode) -> Outcome:
         """Doubts must be about the labels as they are. Other pages need not wait for the last few."""
         return self._state.outcome(may_lag=True) if mode in DOUBTING else self._state.prompt_outcome()
 
     def current(self, count: int = 24) -> Sheet:
-        """The stored sheet. A job's first one asks about items, or shows a group if there are no classes."""
-        if (place := self._place()).number:
+        """The stored sheet. Without one, it asks about items, or shows a group if there are no classes."""
+        if (place := self._place()).items or place.mode != "ask":
             return self._sheet(place)
-        return self.turn("ask" if len(self._state.classes()) else "groups", count=count, after=0)
+        return self.turn("ask" if len(self._state.classes()) else "groups", count=count, after=place.number)
 
     def turn(
         self,

@@ -16,11 +16,13 @@ const MODES = {
   audit: { tab: "Audit", next: "Next page", hint: "A random sample, with the guesses hidden. Label every one.", end: "The audit is complete" },
   check: { next: "Keep the rest", hint: "These disagree with the pictures most like them. Click a proposal to accept it.", end: "No label looks wrong" },
 };
+const GLANCE_MS = 600;
 const BY_CLASS = ["review", "labels"];
 
 export class Desk extends Workspace {
   sheet = { number: 0, mode: "ask", subject: null, items: [] };
   #turning = null;
+  #shown = {}; // when the sheet appeared, and how many clicks had been made by then
 
   constructor(parent, data) {
     super();
@@ -41,8 +43,9 @@ export class Desk extends Workspace {
 
   /** Go to a mode; or without one, finish the sheet and go on. */
   turn(mode, subject) {
-    // A second Enter while the sheet is on its way would finish one that nobody has seen.
-    if (this.#turning && !mode) return;
+    // A second Enter would finish a sheet that nobody has looked at, and under review store its guesses as labels.
+    const isUnseen = this.session.edits === this.#shown.edits && performance.now() < this.#shown.time + GLANCE_MS;
+    if (!mode && (this.#turning || isUnseen)) return;
     const request = mode ? { mode, subject: BY_CLASS.includes(mode) ? this.#subjectFor(mode, subject) : null } : { after: this.sheet.number };
     this.#turning = this.attempt(async () => this.#show(await this.session.post("/sheet", request))).finally(() => (this.#turning = null));
   }
@@ -85,6 +88,7 @@ export class Desk extends Workspace {
     Object.assign(this.node.dataset, { sheet: sheet.number, mode: sheet.mode });
     this.#showToolbar();
     this.showMessage();
+    if (isNew) this.#shown = { time: performance.now(), edits: this.session.edits };
     if (isNew) this.startPage();
     else if (!this.dialogs.top && this.node.getRootNode().activeElement !== this.picker.input) this.tiles.focus();
     this.tray.load().catch(() => {});
