@@ -13,7 +13,7 @@ from warmer.cli.labelling import job_or_search
 from warmer.opening import DEFAULT_MODEL
 from warmer.terminal import blend, counted, say
 
-commands = typer.Typer(help="Train concept detectors on one collection, and apply them to another.")
+commands = typer.Typer(help="Train detectors on one collection, and apply them to another.")
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A file of detectors.")]
 
 
@@ -38,7 +38,7 @@ def train(
     output: Annotated[Path, typer.Option(metavar="FILE", help="A new file, such as birds.detectors.")],
     fusion: Annotated[str | None, typer.Option(metavar="NAME", help="How several models combine.")] = None,
 ) -> None:
-    """Train a detector for each labelled class and each search, and save them as one file."""
+    """Save a detector for each labelled class and each search."""
     refuse_taken(output)
     with open_folder(folder) as collection:
         detectors = warmer.Detectors.train(_works(collection, names), fusion=fusion)
@@ -75,7 +75,7 @@ def apply(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score a folder's pictures and shots, and print how many show each concept."""
+    """Score a folder's items, and count those of each concept."""
     refuse_taken(output)
     detectors = warmer.Detectors.load(file)
     with _open_for(folder, detectors.models) as collection:

@@ -29,7 +29,7 @@ def evaluate(
     ] = None,
     trec: Annotated[Path | None, typer.Option(help="A new folder for TREC run files and qrels.")] = None,
 ) -> None:
-    """Compare the methods with a simulated user, on pictures whose classes are known."""
+    """Compare the methods on pictures whose classes are known."""
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise WarmerError(f"The plot {plot} must be a .png, .svg or .pdf file.")
     refuse_taken(plot, trec)

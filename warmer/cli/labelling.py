@@ -39,7 +39,10 @@ def label(
     port: Annotated[int | None, typer.Option(min=0, max=65535)] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
 ) -> None:
-    """Label a folder's pictures in the app; or import labels, or print what to label or check."""
+    """Label a folder's pictures.
+
+    It opens the app, unless it is asked to import labels or to print something.
+    """
     names = [*(class_names(read_text(classes)) if classes else []), *(new_classes or [])]
     is_batch = bool(source or suggest or doubtful or progress)
     with open_folder(folder) as collection:
@@ -117,7 +120,7 @@ def export(
     ] = 0,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a job's earlier file.")] = False,
 ) -> None:
-    """Write a job's labels and guesses as a data set, or what a search found."""
+    """Write a job's data set, or what a search found."""
     with open_folder(folder) as collection:
         work = job_or_search(collection, name)
         if isinstance(work, Job):

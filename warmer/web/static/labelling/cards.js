@@ -145,6 +145,7 @@ export class Cards extends TileGrid {
     }
     if (card.instead) return ["unsure", [spelt(card.labels ?? []), `${spelt(card.instead)}?`], true];
     if (card.labels) return ["relevant", [spelt(card.labels)]];
+    if (mode === "groups") return ["", [this.selected.has(card) ? "Belongs" : "Left out"]];
     if (!card.guess) return ["", []];
     const chance = card.guess.length === 1 && card.likeliest.find(([name]) => name === card.guess[0]);
     return ["", [`${spelt(card.guess)}?`, ...(chance ? [percent(chance[1])] : [])], true];

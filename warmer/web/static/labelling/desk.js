@@ -62,7 +62,8 @@ export class Desk extends Workspace {
   /** What the main button says, and does. */
   #next() {
     const { mode, subject, items } = this.sheet;
-    if (items.length || mode === "ask") return [MODES[mode].next, () => this.turn()];
+    if (items.length) return [MODES[mode].next, () => this.turn()];
+    if (mode === "ask" && this.sheet.number) return ["Export", () => views.openExport(this)];
     const { classes } = this.session;
     const later = BY_CLASS.includes(mode) && this.#classesWithWork(mode).find((name) => classes.indexOf(name) > classes.indexOf(subject));
     return later ? ["Next class", () => this.turn(mode, later)] : ["Answer more", () => this.turn("ask")];
