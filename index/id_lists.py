@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from index.errors import WarmerError
-from index.tables import SEPARATORS, plain, read_text, rows
+from index.tables import SEPARATORS, not_utf8, plain, read_text, rows
 
 TITLES = (
     *("id", "ids", "itemid", "imageid", "key", "path", "filepath", "imagepath"),
@@ -52,7 +52,7 @@ def read_ids(path: Path, column: str | None) -> list[str]:
         with path.open(encoding="utf-8-sig", newline=None) as lines:
             return list(_table_ids(lines, column, path))
     except UnicodeDecodeError as error:
-        raise WarmerError(f"{path} is not UTF-8 text: save it as 'CSV UTF-8'.") from error
+        raise not_utf8(path) from error
     except (ValueError, EOFError) as error:
         raise WarmerError(
             f"Cannot read {path} as a list of ids ({error}): write one on each line."
@@ -62,7 +62,7 @@ def read_ids(path: Path, column: str | None) -> list[str]:
 def _table_ids(lines: Iterator[str], chosen: str | None, path: Path) -> Iterator[str]:
     top = list(islice(lines, HEADER_WITHIN))
     if "\0" in "".join(top):
-        raise WarmerError(f"{path} is not UTF-8 text: save it as 'CSV UTF-8'.")
+        raise not_utf8(path)
     skipped, separator, titles, column = _layout(top, chosen, path)
     for line, row in enumerate(rows(chain(top[skipped:], lines), separator, path), skipped + 1):
         if len(row) > max(len(titles), 1) and "".join(row[max(len(titles), 1) :]).strip():

@@ -23,6 +23,12 @@ def unit(rows: Array) -> Array:
     return rows / np.maximum(np.sqrt(np.einsum("...i,...i->...", rows, rows)), 1e-12)[..., None]
 
 
+def agreement(first: Array, second: Array) -> float:
+    """How well two encoders' points of the same items agree: the cosine between their similarities."""
+    pairs = np.triu_indices(len(first), 1)
+    return float(unit((first @ first.T)[pairs]) @ unit((second @ second.T)[pairs]))
+
+
 @dataclass(frozen=True)
 class Projection:
     """Maps an encoder's vectors to *points*: unit rows whose inner product is their similarity."""

@@ -32,7 +32,11 @@ def as_text(content: bytes, name: str) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise WarmerError(f"{name} is not UTF-8 text: save it as 'CSV UTF-8'.") from error
+        raise not_utf8(name) from error
+
+
+def not_utf8(name: object) -> WarmerError:
+    return WarmerError(f"{name} is not UTF-8 text: save it as 'CSV UTF-8'.")
 
 
 def split(text: str, separator: str, name: object) -> list[list[str]]:

@@ -57,6 +57,9 @@ class Classes:
             raise NotFoundError(f"This job has no class {name!r}: add it first.")
         return column
 
+    def id_of(self, name: str) -> int:
+        return self.ids[self.column(name)]
+
     def adding(self, names: Iterable[str]) -> "Classes":
         """With those of the names that are not classes yet."""
         new = [name for name in dict.fromkeys(map(checked_class_name, names)) if self.find(name) is None]
@@ -71,6 +74,6 @@ class Classes:
 
     def merging(self, names: Iterable[str], into: str | None) -> "Classes":
         """Merging into None removes them."""
-        gone = {self.ids[self.column(name)] for name in names}
-        heir = None if into is None else self.ids[self.column(into)]
+        gone = {self.id_of(name) for name in names}
+        heir = None if into is None else self.id_of(into)
         return Classes([row._replace(heir=heir) if row.heir in gone else row for row in self.rows])

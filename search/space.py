@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from graph_ssl.arrays import Array
-from index.projection import unit
+from index.projection import agreement, unit
 from search.inputs import Evidence, View, among
 from search.recent import RecentPoints
 from search.words import Words
@@ -85,9 +85,7 @@ class Space:
         """How well each view's similarities correlate with the main view's: its weight before any mark."""
         items = self.main.sample(300, np.random.default_rng(0))
         seen = [view.neighbours.points(items) for view in self._views]
-        pairs = np.triu_indices(len(items), 1)
-        similarities = unit(np.array([(points @ points.T)[pairs] for points in seen]))
-        return np.maximum(similarities @ similarities[0], 0.02)
+        return np.array([agreement(seen[0], points) for points in seen], np.float32).clip(0.02)
 
     def batch(self, items: Array, weights: Array) -> Batch:
         return self._join(items, [points(items) for points in self._points], weights)

@@ -6,7 +6,7 @@ import numpy as np
 
 from graph_ssl.arrays import Array
 from index.neighbours import Neighbours
-from index.projection import unit
+from index.projection import agreement, unit
 from labeling.learning.sampling import thinned
 
 COMPARED = 500  # items whose similarities show how far two encoders agree
@@ -25,10 +25,5 @@ def fused_points(views: Sequence[Neighbours], items: Array) -> Array:
             gram = main[fitted].T @ main[fitted] + np.eye(main.shape[1], dtype=np.float32)
             points[~held] = unit(main[~held] @ np.linalg.solve(gram, main[fitted].T @ points[fitted]))
         compared = thinned(both, COMPARED)
-        parts.append(points * _agreement(main[compared], points[compared]) ** 2)
+        parts.append(points * max(0.0, agreement(main[compared], points[compared])) ** 2)
     return main if len(parts) == 1 else unit(np.hstack(parts))
-
-
-def _agreement(first: Array, second: Array) -> float:
-    pairs = np.triu_indices(len(first), 1)
-    return max(0.0, float(unit((first @ first.T)[pairs]) @ unit((second @ second.T)[pairs])))

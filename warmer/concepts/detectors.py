@@ -11,6 +11,7 @@ from index.vectors import Vectors
 from index.writing import write_new
 from labeling.concepts import FUSIONS, Bank, Model, Views
 from labeling.concepts.storage import MAX_BYTES
+from labeling.learning.sampling import thinned
 from labeling.verdicts import YES
 from warmer.export import as_path
 from warmer.hits import several
@@ -79,7 +80,6 @@ class Detectors:
         if answers is None or not (taught := (answers.verdicts == YES).any(axis=0)).any():
             raise WarmerError("There is nothing to train on: label some pictures, or mark some as relevant.")
         others = np.setdiff1d(np.arange(len(encoded.items)), answers.rows, assume_unique=True)
-        sample = np.random.default_rng(0).choice(others, min(BACKGROUND, len(others)), replace=False)
         # A model's folder is a path on this machine, which a shared file must not give away.
         names = [os.path.basename(v.name) if os.path.isabs(v.name) else v.name for v in active]  # noqa: PTH117, PTH119
         bank = Bank.train(
@@ -87,7 +87,7 @@ class Detectors:
             [Model(name, v.fingerprint, v.dimensions) for name, v in zip(names, active, strict=True)],
             encoded.read(answers.rows),
             answers.verdicts[:, taught],
-            encoded.read(np.sort(sample)),
+            encoded.read(thinned(others, BACKGROUND)),
             fusion or FUSIONS[0],
         )
         return cls(bank)

@@ -1,6 +1,6 @@
 """Change a job's answers. Each function is one step to undo, and stores all or nothing."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -13,12 +13,11 @@ from warmer.jobs.state import State
 Edit = Callable[[Answer], Answer]
 
 
-def edit(state: State, items: Sequence[Item], change: Edit, classes: Classes | None = None) -> None:
-    """Call it in the transaction in which the classes were read."""
-    stored = state.record.answers([item.key for item in items])
-    answers = {item.key: change(from_text(stored.get(item.key, "{}"))) for item in items}
-    texts = {key: None if answer == Answer() else to_text(answer) for key, answer in answers.items()}
-    state.record.change(texts, None if classes is None else classes.rows)
+def _edit(state: State, items: Sequence[Item], change: Edit, classes: Classes | None = None) -> None:
+    with state.store.db.transaction():
+        stored = state.record.answers([item.key for item in items])
+        texts = {item.key: to_text(change(from_text(stored.get(item.key, "{}")))) for item in items}
+        state.record.change(texts, None if classes is None else classes.rows)
 
 
 def assign(state: State, labels: Iterable[tuple[Item, Sequence[str]]], new: Iterable[str] = ()) -> None:
@@ -49,12 +48,15 @@ def judge(state: State, items: Sequence[Item], name: str, is_member: bool, *, ad
     with state.store.db.transaction():
         classes, multi = state.classes().adding([name] if add else []), state.record.multi
         verdict, column = Answer.confirming if is_member else Answer.rejecting, classes.column(name)
-        edit(state, items, lambda answer: verdict(answer, column, classes, multi), classes)
+        _edit(state, items, lambda answer: verdict(answer, column, classes, multi), classes)
 
 
-def flag(state: State, items: Sequence[Item], flags: Mapping[str, bool]) -> None:
-    with state.store.db.transaction():
-        edit(state, items, lambda answer: replace(answer, **flags))  # type: ignore[arg-type]
+def skip(state: State, items: Sequence[Item]) -> None:
+    _edit(state, items, lambda answer: replace(answer, skipped=True))
+
+
+def keep(state: State, items: Sequence[Item]) -> None:
+    _edit(state, items, lambda answer: replace(answer, checked=True))
 
 
 def clear(state: State, items: Sequence[Item]) -> None:

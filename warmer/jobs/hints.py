@@ -27,7 +27,7 @@ def keep_given(store: Store, record: JobRecord, names: list[str], given: ArrayLi
         raise WarmerError(f"There are {len(matrix):,} class vectors but {len(names):,} classes.")
     classes, encoder = Classes(record.classes()), vectors_like(store, matrix, "Each class vector").encoder
     rows = zip(names, unit(matrix), strict=True)
-    record.keep_vectors(encoder, ((classes.ids[classes.column(name)], None, row) for name, row in rows))
+    record.keep_vectors(encoder, ((classes.id_of(name), None, row) for name, row in rows))
     record.touch()
 
 
@@ -41,9 +41,7 @@ def keep_scores(store: Store, job_id: int, names: list[str], items: np.ndarray, 
 
     record = JobRecord(store.db, job_id)
     classes = Classes(record.classes())
-    record.keep_scores(
-        zip((classes.ids[classes.column(name)] for name in names), map(by_number, scores.T), strict=True)
-    )
+    record.keep_scores(zip(map(classes.id_of, names), map(by_number, scores.T), strict=True))
     record.touch()
 
 

@@ -90,11 +90,11 @@ class Job:
 
     def skip(self, items: Items) -> None:
         """Have items suggested again only when nothing else is left."""
-        editing.flag(self._state, self._items(items), {"skipped": True})
+        editing.skip(self._state, self._items(items))
 
     def keep(self, items: Items) -> None:
         """Stand by doubted labels, which takes them off the list."""
-        editing.flag(self._state, self._items(items), {"checked": True})
+        editing.keep(self._state, self._items(items))
 
     def clear(self, items: Items) -> None:
         editing.clear(self._state, self._items(items))

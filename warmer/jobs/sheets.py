@@ -94,7 +94,7 @@ class Sheets:
                     wanted = replace(place, start=place.start + step if is_paged else 0)
                 else:
                     classes = self._state.classes()
-                    wanted = Place(0, mode, 0 if subject is None else classes.ids[classes.column(subject)])
+                    wanted = Place(0, mode, 0 if subject is None else classes.id_of(subject))
                 place = replace(self._filled(wanted, count, mode is not None), number=place.number + 1)
                 self._state.record.set_note("sheet", asdict(place))
         return self._sheet(place)
@@ -115,13 +115,13 @@ class Sheets:
         left = state.store.catalog.get(np.setdiff1d(place.items, labels.items[is_done]).astype(int).tolist())
         left = [item for item in left if item.present]
         if place.mode == "ask":
-            editing.flag(state, left, {"skipped": True})
+            editing.skip(state, left)
         elif place.mode == "review" and not place.subject:
             editing.assign(state, [(item, ()) for item in left])
         elif place.mode == "review" and column is not None:
             editing.judge(state, left, labels.classes.names[column], True)
         elif place.mode == "check":
-            editing.flag(state, state.store.catalog.get(place.items), {"checked": True})
+            editing.keep(state, state.store.catalog.get(place.items))
 
     def _filled(self, place: Place, count: int, is_fresh: bool) -> Place:
         if place.mode == "groups":

@@ -11,7 +11,7 @@ import streamlit as st
 import warmer
 from warmer import Job, Search, WarmerError
 from warmer.concepts import shelf
-from warmer.naming import free_name
+from warmer.naming import MAX_NAME, free_name
 from warmer.terminal import blend, counted, printable
 from warmer.web.item_routes import item_url
 from warmer.web.library import Entry
@@ -145,7 +145,7 @@ def _results(entry: Entry, name: str, found: "Detections") -> None:
 def _seeding(entry: Entry, name: str, found: "Detections") -> None:
     with st.form("seed", border=False, width=300):
         taken = [job.name for job in entry.collection.jobs()]
-        typed = st.text_input("Name of the job", free_name(name, taken), max_chars=200)
+        typed = st.text_input("Name of the job", free_name(name, taken), max_chars=MAX_NAME)
         multi = st.checkbox("A picture can have several classes", found.may_overlap)
         if st.form_submit_button("Start"):
             with working("Starting"):
